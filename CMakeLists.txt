@@ -29,6 +29,7 @@ if(UNFOLD_SANITIZE)
 endif()
 
 include(cmake/Dependencies.cmake)
+include(cmake/Kernels.cmake)
 
 function(sources_in result)
     list(TRANSFORM ARGN REPLACE "(.+)" "${PROJECT_SOURCE_DIR}/src/\\1/*.c" OUTPUT_VARIABLE patterns)
@@ -37,8 +38,9 @@ function(sources_in result)
 endfunction()
 
 # Everything that needs no MPI.
-sources_in(core_sources base io greedy classify)
-add_library(unfold_core STATIC ${core_sources})
+sources_in(core_sources base kernels settings network methods io greedy classify)
+list(FILTER core_sources EXCLUDE REGEX /src/kernels/isa/)
+add_library(unfold_core STATIC ${core_sources} ${kernel_objects})
 target_link_libraries(unfold_core PUBLIC unfold_blas HDF5::HDF5 hdf5::hdf5_hl PkgConfig::MATIO PkgConfig::ZIP
                                          ZLIB::ZLIB m)
 

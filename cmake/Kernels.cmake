@@ -1,0 +1,17 @@
+# Compiles src/kernels/isa/ as the object library kernels_<name>, with `lanes` floats a vector.
+function(add_kernel_set name lanes)
+    file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/kernels/isa/*.c)
+    add_library(kernels_${name} OBJECT ${sources})
+    target_compile_definitions(kernels_${name} PRIVATE KERNEL_SET=${name} LANES=${lanes})
+    target_compile_options(kernels_${name} PRIVATE -ffp-contract=fast ${ARGN})
+endfunction()
+
+add_kernel_set(baseline 4)
+set(kernel_objects $<TARGET_OBJECTS:kernels_baseline>)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    add_kernel_set(avx2 8 -mavx2 -mfma)
+    add_kernel_set(avx512 16 -mavx512f -mavx512vl -mfma)
+    list(APPEND kernel_objects $<TARGET_OBJECTS:kernels_avx2> $<TARGET_OBJECTS:kernels_avx512>)
+elseif(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+    message(FATAL_ERROR "unfold runs on x86-64 and 64-bit Arm, not on ${CMAKE_SYSTEM_PROCESSOR}")
+endif()

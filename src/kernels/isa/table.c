@@ -1,0 +1,14 @@
+#include "kernels/isa/vector.h"
+
+#define QUOTE_EXPANDED(word) #word
+#define QUOTE(word) QUOTE_EXPANDED(word)
+
+const Kernels KERNEL(kernels) = {
+    .name = QUOTE(KERNEL_SET),
+    .dense_product = KERNEL(dense_product),
+    .sparse_product = KERNEL(sparse_product),
+    .sampled_product = KERNEL(sampled_product),
+    .shrink = KERNEL(shrink),
+    .adam = KERNEL(adam),
+    .dot = KERNEL(dot),
+};
