@@ -24,6 +24,10 @@ struct Classifier {
     Rung *rungs;
 };
 
+ClassifySettings classify_defaults(ClassifyMethod method, int sparsity, double ridge) {
+    return (ClassifySettings){method, sparsity, ridge, UF_STEP_GRADIENT, true};
+}
+
 uf_status classifier_create(Arena *arena, const Dataset *data, int folds, uint32_t seed,
                             Classifier **classifier, uf_error *error) {
     Splits splits;

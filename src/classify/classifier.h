@@ -19,6 +19,10 @@ typedef struct ClassifySettings {
     bool debias;        /* GraSP only */
 } ClassifySettings;
 
+/* One gradient step, with debiasing: the step only ranks the candidates, and does that as well as a full
+ * minimisation in a fraction of the time. */
+ClassifySettings classify_defaults(ClassifyMethod method, int sparsity, double ridge);
+
 typedef struct ClassifyOutcome {
     LinearModel model; /* fitted to all samples */
     double *frequency; /* (model.weights.count): the share of folds whose model has the feature too */

@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* Stopping a rough fit early also regularises it: with 3 s near m the exact one mostly ranks noise. */
-enum { ROUGH_STEPS = 4, CONJUGATE_STEPS = 100, GAUSS_NEWTON_STEPS = 10, HALVINGS = 8 };
+enum { ROUGH_STEPS = 5, CONJUGATE_STEPS = 100, GAUSS_NEWTON_STEPS = 10, HALVINGS = 8 };
 
 /* A minimisation ends at the step that takes less than this share off the cost. On the right support the cost
  * falls steadily to the noise; on a wrong one it levels off in a few steps, and more would be wasted. */
