@@ -5,7 +5,7 @@
 #include "classify/lasso.h"
 
 enum { SPARE = 16, MAX_ROUNDS = 500 };
-static const double STEP_DOWN = 0.8, LOWEST_PENALTY = 1e-5;
+static const double STEP_DOWN = 0.8, LOWEST_PENALTY = 1e-4;
 
 typedef struct Search {
     uf_sparse x;

@@ -4,14 +4,15 @@
 #include <math.h>
 #include <string.h>
 
-enum { NEWTON_STEPS = 50, SWEEPS = 1000, HALVINGS = 20 };
+enum { NEWTON_STEPS = 30, SWEEPS = 200, HALVINGS = 20 };
 
 static double penalised(const uf_cost *cost, double penalty, const uf_sparse *x, double *gradient) {
     return cost->evaluate(cost->context, x, gradient) + penalty * cblas_dasum(x->count - 1, x->value, 1);
 }
 
 /* Coordinate descent on the quadratic model about x, whose gradient it keeps current. */
-static void minimise_model(const double *hessian, double *gradient, double penalty, uf_sparse *x) {
+static void minimise_model(const double *hessian, double *gradient, double penalty, double noise,
+                           uf_sparse *x) {
     double first_fall = 0;
     for (int sweep = 0; sweep < SWEEPS; sweep++) {
         double fall = 0;
@@ -28,7 +29,7 @@ static void minimise_model(const double *hessian, double *gradient, double penal
             fall += row[k] * change * change;
         }
         first_fall = fmax(first_fall, fall);
-        if (fall <= 1e-7 * first_fall)
+        if (fall <= fmax(1e-4 * first_fall, 1e-2 * noise))
             return;
     }
 }
@@ -39,7 +40,7 @@ void lasso_solve(Descent *scratch, const uf_cost *cost, double penalty, uf_spars
         double before = value, noise = 1e-9 * value;
         memcpy(scratch->origin, x->value, sizeof *x->value * x->count);
         cost->hessian(cost->context, x, scratch->hessian);
-        minimise_model(scratch->hessian, scratch->gradient, penalty, x);
+        minimise_model(scratch->hessian, scratch->gradient, penalty, noise, x);
         value = penalised(cost, penalty, x, scratch->gradient);
         for (int halving = 0; halving < HALVINGS && !(value <= before + noise); halving++) {
             for (int k = 0; k < x->count; k++)
