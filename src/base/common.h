@@ -1,12 +1,17 @@
 #ifndef BASE_COMMON_H
 #define BASE_COMMON_H
 
+#include <math.h>
 #include <sys/param.h> /* MIN, MAX */
 
 #define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
 
 static inline int round_up(int value, int multiple) {
     return (value + multiple - 1) / multiple * multiple;
+}
+
+static inline double decibels(double ratio) {
+    return 10 * log10(ratio);
 }
 
 #endif

@@ -3,6 +3,7 @@
 #include "base/random.h"
 
 #include "base/common.h"
+#include "base/elementary.h"
 
 #include <math.h>
 #include <string.h>
@@ -10,7 +11,7 @@
 enum { BLOCKS = 16, WORDS = 4 * BLOCKS };
 
 /* Words first .. first + WORDS of the draw. Key: (seed, purpose). Counter: (block, part, sample). */
-static void philox(Draw draw, int first, uint32_t *restrict words) {
+WIDE_LOOPS static void philox(Draw draw, int first, uint32_t *restrict words) {
     for (int i = 0; i < BLOCKS; i++) {
         uint32_t c0 = (uint32_t)(first / 4 + i), c1 = draw.part;
         uint32_t c2 = (uint32_t)draw.sample, c3 = (uint32_t)(draw.sample >> 32);
@@ -26,26 +27,8 @@ static void philox(Draw draw, int first, uint32_t *restrict words) {
     }
 }
 
-/* ln u = e ln 2 + 2 atanh((f - 1) / (f + 1)), for u = 2^e f with f in [sqrt(1/2), sqrt(2)). */
-static inline float logarithm(float u) {
-    int32_t bits = 0;
-    memcpy(&bits, &u, sizeof bits);
-    int32_t exponent = (bits - 0x3F3504F3) >> 23;
-    bits -= exponent * (1 << 23);
-    float f = 0;
-    memcpy(&f, &bits, sizeof f);
-    float t = (f - 1) / (f + 1), t2 = t * t;
-    return (float)exponent * (float)M_LN2 + t * (2 + t2 * (2.F / 3 + t2 * (2.F / 5 + t2 * (2.F / 7))));
-}
-
-/* sin a for |a| <= pi / 2. */
-static inline float sine(float a) {
-    float a2 = a * a, tail = -1.F / 5040 + a2 * (1.F / 362880 - a2 * (1.F / 39916800));
-    return a * (1 + a2 * (-1.F / 6 + a2 * (1.F / 120 + a2 * tail)));
-}
-
 /* Box and Muller's transform. The angle covers half a turn; a spare bit signs the cosine. */
-static void box_muller(const uint32_t *restrict words, float *restrict values) {
+WIDE_LOOPS static void box_muller(const uint32_t *restrict words, float *restrict values) {
     for (int i = 0; i < WORDS; i += 2) {
         float uniform = ((float)(int32_t)(words[i] >> 1) + 0.5F) * 0x1p-31F;
         float radius = sqrtf(-2 * logarithm(uniform));

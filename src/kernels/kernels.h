@@ -46,6 +46,7 @@ typedef struct Kernels {
     void (*adam)(AdamStep step, size_t count, float *value, float *gradient, float *mean, float *square);
 
     float (*dot)(const float *a, const float *b, int count);
+    float (*sum)(const float *values, int count);
 } Kernels;
 
 /* The sets that this processor can run, fastest first; NULL after the last. */

@@ -1,5 +1,8 @@
 #include "kernels/matrix.h"
 
+#include "base/elementary.h"
+
+#include <cblas.h>
 #include <string.h>
 
 Matrix matrix_new(Arena *arena, int rows, int columns) {
@@ -12,7 +15,7 @@ void matrix_clear(Matrix matrix) {
     memset(matrix.data, 0, sizeof(float) * matrix_floats(matrix));
 }
 
-void matrix_scale(Matrix from, float factor, Matrix to) {
+WIDE_LOOPS void matrix_scale(Matrix from, float factor, Matrix to) {
     for (int i = 0; i < from.rows; i++) {
         const float *source = matrix_row(from, i);
         float *target = matrix_row(to, i);
@@ -21,11 +24,33 @@ void matrix_scale(Matrix from, float factor, Matrix to) {
     }
 }
 
+WIDE_LOOPS void matrix_scale_columns(Matrix from, const float *scales, float factor, Matrix to) {
+    for (int i = 0; i < from.rows; i++) {
+        const float *source = matrix_row(from, i);
+        float *target = matrix_row(to, i);
+        for (int j = 0; j < from.columns; j++)
+            target[j] = factor * scales[j] * source[j];
+    }
+}
+
+void matrix_multiply(Matrix a, bool transpose_a, Matrix b, bool transpose_b, float factor, float keep,
+                     Matrix to) {
+    cblas_sgemm(CblasRowMajor, transpose_a ? CblasTrans : CblasNoTrans,
+                transpose_b ? CblasTrans : CblasNoTrans, to.rows, to.columns,
+                transpose_a ? a.rows : a.columns, factor, a.data, a.stride, b.data, b.stride, keep, to.data,
+                to.stride);
+}
+
 void matrix_transpose(Matrix from, Matrix to) {
     for (int first = 0; first < from.rows; first += ROW_ALIGNMENT)
         for (int j = 0; j < from.columns; j++)
             for (int i = first; i < MIN(from.rows, first + ROW_ALIGNMENT); i++)
                 matrix_row(to, j)[i] = matrix_row(from, i)[j];
+}
+
+WIDE_LOOPS void row_add(const float *restrict from, float factor, int count, float *restrict to) {
+    for (int j = 0; j < count; j++)
+        to[j] += factor * from[j];
 }
 
 void matrix_pack(Matrix from, float *to) {
@@ -49,6 +74,11 @@ void sparse_scatter(Sparse sparse, float factor, Matrix to) {
         for (int e = sparse.start[b], end = sparse.start[b + 1]; e < end; e++)
             row[sparse.index[e]] += factor * sparse.value[e];
     }
+}
+
+void sparse_expand(Sparse sparse, Matrix to) {
+    matrix_clear(matrix_slice(to, 0, sparse.rows));
+    sparse_scatter(sparse, 1, to);
 }
 
 void sparse_gather(Matrix from, Sparse sparse) {

@@ -45,6 +45,16 @@ void matrix_clear(Matrix matrix);
 void matrix_scale(Matrix from, float factor, Matrix to);
 void matrix_transpose(Matrix from, Matrix to);
 
+/* to[i][j] = factor scales[j] from[i][j] */
+void matrix_scale_columns(Matrix from, const float *scales, float factor, Matrix to);
+
+/* to = factor a b + keep to, by BLAS, with either operand transposed first */
+void matrix_multiply(Matrix a, bool transpose_a, Matrix b, bool transpose_b, float factor, float keep,
+                     Matrix to);
+
+/* to += factor from */
+void row_add(const float *from, float factor, int count, float *to);
+
 /* To and from a C array without padding. */
 void matrix_pack(Matrix from, float *to);
 void matrix_unpack(const float *from, Matrix to);
@@ -68,6 +78,9 @@ Sparse sparse_new(Arena *arena, int rows, int columns);
 
 /* to += factor sparse */
 void sparse_scatter(Sparse sparse, float factor, Matrix to);
+
+/* to = sparse */
+void sparse_expand(Sparse sparse, Matrix to);
 
 /* sparse += from, on its own pattern */
 void sparse_gather(Matrix from, Sparse sparse);

@@ -26,3 +26,14 @@ float KERNEL(dot)(const float *a, const float *b, int count) {
         sum += a[i] * b[i];
     return sum;
 }
+
+float KERNEL(sum)(const float *values, int count) {
+    Vector sums = {0};
+    int i = 0;
+    for (; i + LANES <= count; i += LANES)
+        sums += load(values + i);
+    float sum = total(sums);
+    for (; i < count; i++)
+        sum += values[i];
+    return sum;
+}

@@ -11,4 +11,5 @@ const Kernels KERNEL(kernels) = {
     .shrink = KERNEL(shrink),
     .adam = KERNEL(adam),
     .dot = KERNEL(dot),
+    .sum = KERNEL(sum),
 };

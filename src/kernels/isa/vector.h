@@ -81,5 +81,6 @@ void KERNEL(sampled_product)(Matrix in, Matrix weights, float factor, Sparse out
 int KERNEL(shrink)(const float *v, int n, Shrinkage rule, Survivors out);
 void KERNEL(adam)(AdamStep step, size_t count, float *value, float *gradient, float *mean, float *square);
 float KERNEL(dot)(const float *a, const float *b, int count);
+float KERNEL(sum)(const float *values, int count);
 
 #endif

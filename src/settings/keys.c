@@ -1,0 +1,90 @@
+#include "settings/keys.h"
+
+#include "base/common.h"
+
+#include <math.h>
+
+#define KEY(member, key_type, key_scope) \
+    .name = #member, .offset = offsetof(Settings, member), .type = (key_type), .scope = (key_scope)
+#define RANGE(from, to) .low = (from), .high = (to)
+#define WORDS(...) .words = ((const char *const[]){__VA_ARGS__, NULL})
+
+const Key keys[] = {
+    {KEY(method, KEY_NAME, SCOPE_MODEL), .fallback = "lista-cpss", .help = "The network or solver."},
+    {KEY(recipe, KEY_NAME, SCOPE_MODEL), .fallback = "fast", .help = "How a network is trained."},
+
+    {KEY(m, KEY_INTEGER, SCOPE_PROBLEM), .fallback = "250", RANGE(1, 1e6),
+     .help = "Measurements: the rows of A."},
+    {KEY(n, KEY_INTEGER, SCOPE_PROBLEM), .fallback = "500", RANGE(1, 1e6),
+     .help = "Unknowns: the columns of A."},
+    {KEY(density, KEY_REAL, SCOPE_PROBLEM), .fallback = "0.1", RANGE(1e-6, 1),
+     .help = "The probability that an entry of x is not zero."},
+    {KEY(snr_db, KEY_REAL, SCOPE_PROBLEM), .fallback = "30", RANGE(-40, INFINITY),
+     .help = "Each sample's signal-to-noise ratio; inf means no noise."},
+    {KEY(condition, KEY_REAL, SCOPE_PROBLEM), RANGE(1, 1e5),
+     .help = "A's condition number before its columns are scaled. Absent: plain Gaussian."},
+    {KEY(link_a, KEY_REAL, SCOPE_PROBLEM), RANGE(0.01, 1000),
+     .help = "Makes the problem nonlinear: y = f(A x) + noise, with f(u) = link_a u + cos(link_b u)."},
+    {KEY(link_b, KEY_REAL, SCOPE_PROBLEM), .fallback = "2", RANGE(0, 1000), .needs = "link_a",
+     .help = "The frequency of that cosine."},
+    {KEY(seed, KEY_INTEGER, SCOPE_PROBLEM), .fallback = "1", RANGE(0, 2147483647),
+     .help = "Addresses every random number. A list repeats the study."},
+    {KEY(test_samples, KEY_INTEGER, SCOPE_PROBLEM), .fallback = "1000", RANGE(1, 1e7),
+     .help = "Samples that only report: they never train or choose."},
+    {KEY(validation_samples, KEY_INTEGER, SCOPE_PROBLEM), .fallback = "1000", RANGE(1, 1e7),
+     .help = "Samples that choose between parameters and between trials."},
+
+    {KEY(layers, KEY_INTEGER, SCOPE_MODEL), .fallback = "16", RANGE(1, 10000),
+     .help = "Layers, or iterations."},
+    {KEY(tied, KEY_FLAG, SCOPE_MODEL), .fallback = "false",
+     .help = "Whether the layers share their matrices."},
+    {KEY(lambda, KEY_REAL, SCOPE_MODEL), .fallback = "0.4", RANGE(0, 1e6),
+     .help = "Thresholds start at lambda / L from the ISTA start, and in proportion to lambda in fast."},
+    {KEY(lambda_decay, KEY_REAL, SCOPE_MODEL), .fallback = "1", RANGE(0, 1),
+     .help = "The factor by which lambda falls at each iteration."},
+    {KEY(thresholds, KEY_CHOICE, SCOPE_MODEL), .fallback = "learned",
+     WORDS("learned", "per-coordinate", "fixed"),
+     .help = "One learned threshold a layer, one for each entry of x, or none learned."},
+    {KEY(p_schedule, KEY_LIST, SCOPE_MODEL), RANGE(0, 100),
+     .help = "The percentage of entries that each layer may spare; the last repeats. A list of lists is an "
+             "axis."},
+    {KEY(p_step, KEY_REAL, SCOPE_MODEL), .fallback = "1.2", RANGE(0, 100), .replaced_by = "p_schedule",
+     .help = "Layer k spares min(p_step k, p_max) percent of the entries."},
+    {KEY(p_max, KEY_REAL, SCOPE_MODEL), .fallback = "13", RANGE(0, 100), .replaced_by = "p_schedule",
+     .help = "The most that a layer spares, in percent."},
+    {KEY(c1, KEY_REAL, SCOPE_MODEL), .fallback = "0.004", RANGE(0, 1000), .help = "Scales the threshold."},
+    {KEY(c2, KEY_REAL, SCOPE_MODEL), .fallback = "0.002", RANGE(0, 1000), .help = "Scales the momentum."},
+    {KEY(c3, KEY_REAL, SCOPE_MODEL), .fallback = "0.1", RANGE(0, 1000),
+     .help = "Scales the share that is spared."},
+
+    {KEY(steps, KEY_INTEGER, SCOPE_MODEL), RANGE(0, 2e9), .set_by_recipe = true,
+     .help = "Training steps: exactly this many in end-to-end, at most this many otherwise."},
+    {KEY(batch, KEY_INTEGER, SCOPE_MODEL), .fallback = "64", RANGE(1, 1e6),
+     .help = "Samples a step, over all of the trial's ranks."},
+    {KEY(learning_rate, KEY_REAL, SCOPE_MODEL), RANGE(0, 1e30), .set_by_recipe = true,
+     .help = "Adam's rate in the recipe's first stage; later stages keep their proportion to it."},
+    {KEY(loss, KEY_CHOICE, SCOPE_MODEL), .fallback = "last", WORDS("last", "all-layers"),
+     .help = "Which layers' errors count in training."},
+    {KEY(train_samples, KEY_INTEGER, SCOPE_MODEL), RANGE(1, 1e8),
+     .help = "The size of a fixed training set. Absent: fresh samples every step."},
+    {KEY(patience, KEY_INTEGER, SCOPE_MODEL), .fallback = "4000", RANGE(1, 2e9),
+     .help = "A stage of layerwise ends after this many steps without a better validation score."},
+    {KEY(coupling_noise, KEY_REAL, SCOPE_MODEL), RANGE(0, 100),
+     .help = "Adds noise of this deviation over sqrt(n) to W2 at the start, and records the coupling gap."},
+
+    {KEY(ranks_per_trial, KEY_INTEGER, SCOPE_EXECUTION), .fallback = "auto", RANGE(1, 1e6), WORDS("auto"),
+     .help = "How many ranks train one network together."},
+    {KEY(keep_weights, KEY_CHOICE, SCOPE_EXECUTION), .fallback = "all", WORDS("all", "best", "none"),
+     .help = "Whose weights the file keeps; best is the best trial of each problem."},
+    {KEY(checkpoint_every, KEY_DURATION, SCOPE_EXECUTION), .fallback = "5m",
+     .help = "The time between a running trial's checkpoints."},
+};
+
+const int key_count = COUNT(keys);
+
+const Key *key_find(const char *name) {
+    for (int i = 0; i < key_count; i++)
+        if (names_match(name, keys[i].name))
+            return &keys[i];
+    return NULL;
+}

@@ -1,0 +1,47 @@
+/* The effective settings of one trial. keys.c says what each member means. */
+#ifndef SETTINGS_SETTINGS_H
+#define SETTINGS_SETTINGS_H
+
+/* A key that does not apply to a trial, or was left out and has no default, is UNSET, NaN or NULL. */
+enum { UNSET = -1 };
+
+enum { THRESHOLDS_LEARNED, THRESHOLDS_PER_COORDINATE, THRESHOLDS_FIXED };
+enum { LOSS_LAST, LOSS_ALL_LAYERS };
+enum { KEEP_ALL, KEEP_BEST, KEEP_NONE };
+enum { RANKS_AUTO = 0 };
+
+typedef struct Settings {
+    const char *method, *recipe;
+
+    int m, n;
+    double density, snr_db, condition, link_a, link_b;
+    int seed, test_samples, validation_samples;
+
+    int layers, tied;
+    double lambda, lambda_decay;
+    int thresholds;
+    const char *p_schedule; /* JSON */
+    double p_step, p_max;
+    double c1, c2, c3;
+
+    int steps, batch;
+    double learning_rate;
+    int loss, train_samples, patience;
+    double coupling_noise;
+
+    int ranks_per_trial, keep_weights;
+    double checkpoint_every;
+} Settings;
+
+/* A batch cannot be larger than a fixed training set. */
+static inline int settings_batch(const Settings *settings) {
+    return settings->train_samples > 0 && settings->train_samples < settings->batch ? settings->train_samples
+                                                                                    : settings->batch;
+}
+
+/* Lists of keys, with which methods say what they read. */
+#define PROBLEM_KEYS "m n density snr_db condition link_a link_b seed test_samples validation_samples "
+#define SELECTION_KEYS "p_schedule p_step p_max "
+#define TRAINING_KEYS "recipe steps batch learning_rate loss train_samples patience "
+
+#endif
