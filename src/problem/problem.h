@@ -1,0 +1,31 @@
+/* A sensing matrix with its validation and test sets, and the source of its training samples.
+ * The trials of one problem share all of it, so comparisons between them are paired. */
+#ifndef PROBLEM_PROBLEM_H
+#define PROBLEM_PROBLEM_H
+
+#include "base/random.h"
+#include "group/group.h"
+#include "network/pass.h"
+
+typedef struct Problem {
+    Arena arena;
+    Settings settings; /* only the problem's keys count */
+    const Kernels *kernels;
+    Sensing sensing;
+    Analysis analysis;
+    Samples validation, test;
+    double coherence; /* mu: the largest off-diagonal magnitude of Wa A */
+} Problem;
+
+/* Collective. Close the problem whatever this returns. */
+uf_status problem_open(Problem *problem, const Settings *settings, const Kernels *kernels, Group group,
+                       uf_error *error);
+void problem_close(Problem *problem);
+
+/* About the most memory that problem_open needs. */
+double problem_bytes(const Settings *settings);
+
+/* A, x_test and y_test in the user's units, with those units. */
+void problem_export(const Problem *problem, Record *record);
+
+#endif
