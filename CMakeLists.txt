@@ -17,7 +17,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 # Only the kernels fuse multiplies and adds, so that everything else rounds alike on every machine.
 add_compile_options(-Wall -Wextra -Wshadow -Wvla -Wstrict-prototypes -Wmissing-prototypes
-                    -fno-math-errno -ffp-contract=off)
+                    -fno-math-errno -fno-trapping-math -ffp-contract=off)
 add_compile_definitions(_GNU_SOURCE)
 include_directories(include src)
 if(UNFOLD_WERROR)
@@ -38,11 +38,25 @@ function(sources_in result)
 endfunction()
 
 # Everything that needs no MPI.
-sources_in(core_sources base kernels settings network methods io greedy classify)
+sources_in(core_sources base kernels settings network methods io store greedy classify)
 list(FILTER core_sources EXCLUDE REGEX /src/kernels/isa/)
 add_library(unfold_core STATIC ${core_sources} ${kernel_objects})
 target_link_libraries(unfold_core PUBLIC unfold_blas HDF5::HDF5 hdf5::hdf5_hl PkgConfig::MATIO PkgConfig::ZIP
-                                         ZLIB::ZLIB m)
+                                         ZLIB::ZLIB Threads::Threads m)
+
+# Studies: everything that runs on MPI ranks.
+sources_in(study_sources group linalg problem train job study)
+add_library(unfold_study STATIC ${study_sources})
+target_link_libraries(unfold_study PUBLIC unfold_core ${UNFOLD_SCALAPACK_LIBRARIES} MPI::MPI_C PkgConfig::YAML)
+add_custom_target(build_info BYPRODUCTS generated/build_info.h
+    COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DVERSION=${PROJECT_VERSION}
+            -DOUTPUT=generated/build_info.h -P ${PROJECT_SOURCE_DIR}/cmake/BuildInfo.cmake)
+add_dependencies(unfold_study build_info)
+target_include_directories(unfold_study PRIVATE ${PROJECT_BINARY_DIR}/generated)
+
+sources_in(cli_sources cli)
+add_executable(unfold ${cli_sources})
+target_link_libraries(unfold PRIVATE unfold_study)
 
 if(UNFOLD_TESTS)
     enable_testing()

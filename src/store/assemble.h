@@ -1,0 +1,12 @@
+/* Turns a study's pieces into its published file, holding one piece in memory at a time. */
+#ifndef STORE_ASSEMBLE_H
+#define STORE_ASSEMBLE_H
+
+#include "store/store.h"
+
+/* For the holder of the lock. Publishes the file with every sound piece, then removes those pieces. Damaged
+ * ones are reported and removed. Gives up with UF_STOPPED, having changed nothing, if `should_stop` says so.
+ */
+uf_status store_assemble(const Store *store, Notify *notify, bool (*should_stop)(void), uf_error *error);
+
+#endif
