@@ -29,3 +29,6 @@ foreach(path ${system_tests})
     get_filename_component(name ${path} NAME_WE)
     add_unfold_test(${name} ${UNFOLD_PYTHON} -m pytest -q -rs -p no:cacheprovider ${path})
 endforeach()
+
+add_executable(bench_step bench/step.c)
+target_link_libraries(bench_step PRIVATE unfold_study)

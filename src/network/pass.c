@@ -133,9 +133,16 @@ void pass_evaluate(Pass *pass, Samples samples, int first_scored, int depth, dou
     }
 }
 
-void pass_estimate(const Pass *pass, int k, Matrix x) {
-    for (int tile = 0; tile < tiles_in_use(pass); tile++)
-        sparse_expand(activation(pass, tile, k)->x, matrix_slice(x, tile * TILE_ROWS, TILE_ROWS));
+void pass_infer(Pass *pass, Matrix y, Matrix x) {
+    int layers = pass->network->layers;
+    for (int done = 0, room = pass->tiles * TILE_ROWS; done < y.rows; done += room) {
+        pass_begin(pass, (Samples){.y = matrix_slice(y, done, MIN(room, y.rows - done))});
+        for (int k = 0; k < layers; k++)
+            pass_forward(pass, k);
+        for (int tile = 0; tile < tiles_in_use(pass); tile++)
+            sparse_expand(activation(pass, tile, layers)->x,
+                          matrix_slice(x, done + tile * TILE_ROWS, TILE_ROWS));
+    }
 }
 
 void pass_seed(Pass *pass, int k, float weight) {

@@ -64,8 +64,8 @@ double pass_error(const Pass *pass, int k, double *each);
  * after layer k, for k from `first_scored` on. */
 void pass_evaluate(Pass *pass, Samples samples, int first_scored, int depth, double *errors);
 
-/* Writes x_k densely. */
-void pass_estimate(const Pass *pass, int k, Matrix x);
+/* The network's estimates x (b, n) for any number of measurements y (b, m). */
+void pass_infer(Pass *pass, Matrix y, Matrix x);
 
 /* Sets the gradient at x_k to that of weight pass_error(k). Seed x_(k+1) and x_k before layer k's backward.
  */
