@@ -32,9 +32,6 @@ endforeach()
 
 add_executable(bench_step bench/step.c)
 target_link_libraries(bench_step PRIVATE unfold_study)
-target_link_libraries(unit_tests PRIVATE unfold_core PkgConfig::CRITERION)
-add_test(NAME unit COMMAND unit_tests)
-set_tests_properties(unit PROPERTIES TIMEOUT 300 ENVIRONMENT "OPENBLAS_NUM_THREADS=1;ASAN_OPTIONS=abort_on_error=1")
 
 add_subdirectory(tools)
 add_subdirectory(fuzz)

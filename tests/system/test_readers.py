@@ -95,7 +95,27 @@ def test_extreme_values_survive(tmp_path, name):
 
 
 @pytest.mark.parametrize("name", ["c.npy", "nested.h5", "v5.mat"])
-@pytest.mark.parametrize("dtype", "<f2 >f2 <f4 >f4 >f8 i1 u1 <i2 >i2 >u2 <i4 >u4 <i8 >i8 <u8 ?".split())
+@pytest.mark.parametrize(
+    "dtype",
+    [
+        "<f2",
+        ">f2",
+        "<f4",
+        ">f4",
+        ">f8",
+        "i1",
+        "u1",
+        "<i2",
+        ">i2",
+        ">u2",
+        "<i4",
+        ">u4",
+        "<i8",
+        ">i8",
+        "<u8",
+        "?",
+    ],
+)
 def test_types(tmp_path, name, dtype):
     array = (abs(A * 40) if "u" in dtype else np.fix(A * 2) if dtype == "?" else A * 40).astype(dtype)
     assert np.array_equal(values(saved(tmp_path, name, array)), array.astype(float))
@@ -106,10 +126,11 @@ def test_one_dimension_is_a_column(tmp_path, name):
     assert np.array_equal(values(saved(tmp_path, name, A[0])), A[:1].T)
 
 
-@pytest.mark.parametrize("name", ["v4.mat", "v5.mat", "v7.mat", "v73.mat"])
+@pytest.mark.parametrize("name", ["v5.mat", "v7.mat", "v73.mat"])
 def test_sparse_matlab(tmp_path, name):
     found = ask("dump", saved(tmp_path, name, SPARSE))
     assert found["sparse"] and np.array_equal(found["values"], SPARSE.toarray())
+    assert "save it with -v7" in refusal("dump", saved(tmp_path, "v4.mat", SPARSE))
 
 
 @pytest.mark.parametrize("name", SAVERS)

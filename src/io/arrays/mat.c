@@ -104,6 +104,7 @@ static uf_status check_dense_size(const Array *array, const matvar_t *variable, 
     return storage_check_memory(array, (double)count * (double)Mat_SizeOfClass(variable->class_type), error);
 }
 
+/* Leaves a dense v7.3 variable without storage. */
 static uf_status read_variable(Array *array, mat_t *file, const Source *source, Variable chosen,
                                uf_error *error) {
     if (!chosen.numeric)
@@ -119,7 +120,7 @@ static uf_status read_variable(Array *array, mat_t *file, const Source *source, 
     bool sparse = variable->class_type == MAT_C_SPARSE;
     if (!sparse && Mat_GetVersion(file) == MAT_FT_MAT73) {
         Mat_VarFree(variable);
-        return hdf5_open_dataset(array, source->path, chosen.name, AXIS_COLUMNS, error);
+        return UF_OK;
     }
     storage->axis = AXIS_COLUMNS;
     storage->state = variable;
@@ -127,6 +128,8 @@ static uf_status read_variable(Array *array, mat_t *file, const Source *source, 
     storage->close = mat_close;
     if (variable->isComplex)
         return BAD_INPUT(error, "%s holds complex values; only real ones can be used", array->name);
+    if (sparse && Mat_GetVersion(file) == MAT_FT_MAT4) /* matio does not always give sound indices */
+        return BAD_INPUT(error, "%s is sparse in MATLAB's version 4 format; save it with -v7", array->name);
     if (!sparse && (status = check_dense_size(array, variable, source, error)) != UF_OK)
         return status;
     if (Mat_VarReadDataAll(file, variable) != 0 || !variable->data ||
@@ -143,17 +146,19 @@ uf_status mat_open(Array *array, const Source *source, uf_error *error) {
     if (!file)
         return BAD_INPUT(error, "%s is not a MATLAB file, or is truncated or damaged", source->path);
     uf_status status = UF_OK;
+    Variable chosen = {0};
     if (Mat_GetVersion(file) == MAT_FT_MAT5 && !v5_is_whole(source)) {
         status = BAD_INPUT(error, "%s is truncated: its last variable runs past its %zu bytes", source->path,
                            source->size);
     } else {
         Buffer variables = {0};
-        Variable chosen;
         list_variables(file, array, &variables);
         status = variables_choose(&variables, array, source, &chosen, error);
         if (status == UF_OK)
             status = read_variable(array, file, source, chosen, error);
     }
-    Mat_Close(file);
+    Mat_Close(file); /* first: HDF5 will not open a file twice with different settings */
+    if (status == UF_OK && !array->storage->read)
+        return hdf5_open_dataset(array, source->path, chosen.name, AXIS_COLUMNS, error);
     return status;
 }
