@@ -21,7 +21,7 @@ SignalFit signal_fit_new(Arena *arena, const Kernels *kernels, Matrix columns, R
                        .image = matrix_new(arena, 1, m),
                        .weighted = matrix_new(arena, 1, m),
                        .entries = ARENA_NEW(arena, float, n),
-                       .gradient = ARENA_NEW(arena, float, n),
+                       .gradient = ARENA_NEW(arena, float, sparse_capacity(1, n)),
                        .direction = ARENA_NEW(arena, float, n),
                        .move = ARENA_NEW(arena, float, n)};
 }

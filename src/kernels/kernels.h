@@ -36,7 +36,7 @@ typedef struct Kernels {
     /* out = base + factor in weights; base may be out, or have no data */
     void (*sparse_product)(Sparse in, Matrix weights, float factor, Matrix base, Matrix out);
 
-    /* out += factor in weights^T, on out's pattern alone */
+    /* out += factor in weights^T, on out's pattern alone; its values need sparse_new's room after the last */
     void (*sampled_product)(Matrix in, Matrix weights, float factor, Sparse out);
 
     /* Returns the number of survivors. A NaN survives, so that divergence shows. v is a padded row. */

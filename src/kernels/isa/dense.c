@@ -38,16 +38,13 @@ static void pack(Matrix in, int first, int depth, Packed packed) {
 TILE void multiply(const float *samples, const float *const rows[OUTPUTS], int depth, const float *ahead,
                    int pace, float *result) {
     Vector sum[OUTPUTS][2] = {0};
-    for (int first = 0; first < depth; first += 2, ahead += pace) {
+    for (int i = 0; i < depth; i++, ahead += pace) {
         __builtin_prefetch(ahead, 0, 2);
+        Vector left = load(samples + i * SAMPLES), right = load(samples + i * SAMPLES + LANES);
         UNROLL
-        for (int i = first; i < first + 2; i++) {
-            Vector left = load(samples + i * SAMPLES), right = load(samples + i * SAMPLES + LANES);
-            UNROLL
-            for (int j = 0; j < OUTPUTS; j++) {
-                sum[j][0] += rows[j][i] * left;
-                sum[j][1] += rows[j][i] * right;
-            }
+        for (int j = 0; j < OUTPUTS; j++) {
+            sum[j][0] += rows[j][i] * left;
+            sum[j][1] += rows[j][i] * right;
         }
     }
     UNROLL
@@ -79,6 +76,16 @@ static void unpack(float block[BLOCK][TILE_ROWS], int first, float factor, bool 
         }
 }
 
+/* The products of one row with four others. */
+TILE Quad four_dots(const float *row, const float *const others[4], int width) {
+    Vector sums[4] = {0};
+    for (int i = 0; i < width; i += LANES)
+        UNROLL
+    for (int q = 0; q < 4; q++)
+        sums[q] += load(row + i) * load(others[q] + i);
+    return four_totals(sums);
+}
+
 static void multiply_by_dots(Matrix in, Matrix weights, float factor, Matrix out) {
     for (int j = 0; j < weights.rows; j += 4) {
         const float *rows[4];
@@ -103,10 +110,10 @@ void KERNEL(dense_product)(Matrix in, Matrix weights, float factor, Matrix out) 
     _Alignas(64) float block[BLOCK][TILE_ROWS];
     int groups = round_up(in.rows, SAMPLES) / SAMPLES, passes = round_up(in.columns, DEPTH) / DEPTH;
     int share = round_up((in.columns + passes - 1) / passes, ROW_ALIGNMENT);
-    int rows_ahead = (OUTPUTS + groups - 1) / groups, pace = passes == 1 ? 2 * rows_ahead : 0;
+    int rows_ahead = (OUTPUTS + groups - 1) / groups, pace = passes == 1 ? rows_ahead : 0;
     out.rows = in.rows;
     for (int first = 0; first < in.columns; first += share) {
-        int depth = round_up(MIN(share, in.columns - first), 2);
+        int depth = MIN(share, in.columns - first);
         pack(in, first, depth, packed);
         for (int j = 0; j < weights.rows; j += BLOCK) {
             for (int half = 0; half < BLOCK; half += OUTPUTS) {

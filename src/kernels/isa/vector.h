@@ -15,6 +15,7 @@
 typedef float Vector __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
 typedef int32_t Integers __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
 typedef float Quad __attribute__((vector_size(16), aligned(4), may_alias));
+typedef int32_t QuadMask __attribute__((vector_size(16)));
 
 TILE Vector load(const float *from) {
     return *(const Vector *)from;
@@ -52,27 +53,13 @@ TILE void transpose_quads(Quad q[4]) {
     q[3] = (Quad){high01[2], high01[3], high23[2], high23[3]};
 }
 
-/* The products of one row with four others, over `width` floats. */
-TILE Quad four_dots(const float *row, const float *const others[4], int width) {
-    Vector sum[4][2] = {0};
-    int i = 0;
-    for (; i + 2 * LANES <= width; i += 2 * LANES) {
-        Vector first = load(row + i), second = load(row + i + LANES);
-        UNROLL
-        for (int q = 0; q < 4; q++) {
-            sum[q][0] += first * load(others[q] + i);
-            sum[q][1] += second * load(others[q] + i + LANES);
-        }
-    }
-    Quad dots[4];
-    UNROLL
-    for (int q = 0; q < 4; q++) {
-        if (i < width)
-            sum[q][0] += load(row + i) * load(others[q] + i);
-        dots[q] = fold(sum[q][0] + sum[q][1]);
-    }
-    transpose_quads(dots);
-    return (dots[0] + dots[1]) + (dots[2] + dots[3]);
+/* The totals of four vectors. */
+TILE Quad four_totals(const Vector sums[4]) {
+    Quad q[4] = {fold(sums[0]), fold(sums[1]), fold(sums[2]), fold(sums[3])};
+    Quad pairs01 = (Quad){q[0][0], q[1][0], q[0][1], q[1][1]} + (Quad){q[0][2], q[1][2], q[0][3], q[1][3]};
+    Quad pairs23 = (Quad){q[2][0], q[3][0], q[2][1], q[3][1]} + (Quad){q[2][2], q[3][2], q[2][3], q[3][3]};
+    return (Quad){pairs01[0], pairs01[1], pairs23[0], pairs23[1]} +
+           (Quad){pairs01[2], pairs01[3], pairs23[2], pairs23[3]};
 }
 
 void KERNEL(dense_product)(Matrix in, Matrix weights, float factor, Matrix out);
