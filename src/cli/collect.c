@@ -10,8 +10,7 @@ static uf_status collect(const Arguments *arguments, uf_error *error) {
     Lock lock;
     uf_status status = store_locate(&store, arguments->operands[0], error);
     if (!status && path_exists(&store.folder) && !(status = lock_acquire(&lock, &store, tell_user, error))) {
-        store_sweep(&store);
-        status = store_assemble(&store, tell_user, stop_requested, error);
+        status = store_assemble(&lock, tell_user, stop_requested, error);
         if (!status && !path_exists(&store.file))
             status = FAILED(error, "%s has no finished trial yet, so there is nothing to collect",
                             store.file.text);

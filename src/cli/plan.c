@@ -41,7 +41,7 @@ static void print_trials(Queue queue, int ranks, double *memory, int *groups) {
     for (int i = 0; i < queue.count; i++)
         contrast_add(&contrast, &queue.trials[i]->settings);
     printf("%-12s  %-11s %5s %9s  %s\n", "trial", "method", "ranks", "memory", "settings that vary");
-    for (int idle = ranks, size = 0; queue.next < queue.count;) {
+    for (int idle = queue_workers(&queue, ranks), size = 0; queue.next < queue.count;) {
         const Trial *trial = queue_take(&queue, idle, &size);
         *groups += trial != NULL;
         idle = trial ? idle - size : 0;

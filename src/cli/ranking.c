@@ -171,7 +171,7 @@ static uf_status print_ranking(const Inventory *inventory, uf_error *error) {
 static void print_csv(const Table *table) {
     for (int row = -1; row < table->rows; row++) {
         for (const Column *column = table->first; column; column = column->next) {
-            if (column->type == COLUMN_SERIES)
+            if (column->type == COLUMN_SERIES || !column_is_public(column))
                 continue;
             if (column != table->first)
                 putchar(',');

@@ -6,7 +6,6 @@
 #include "store/inventory.h"
 #include "store/results.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
@@ -14,6 +13,7 @@
 #include <unistd.h>
 
 typedef struct Assembly {
+    const Lock *lock;
     const Store *store;
     Inventory *inventory;
     StudyFile file; /* the new one */
@@ -36,18 +36,33 @@ static uf_status copy_published(const Assembly *assembly, const char *to) {
     return status;
 }
 
-/* Copies a run or a problem unless the file has it. UF_BAD_INPUT: its piece is damaged or gone. */
+/* Copies a run or a problem unless the file has it. UF_BAD_INPUT: a problem's piece is damaged or gone.
+ * A run's cannot be redone, so then its group is empty. */
 static uf_status add_shared(const Assembly *assembly, PieceKind kind, const char *section, const char *id) {
-    Path path = store_piece(assembly->store, kind, id);
     if (study_file_has(&assembly->file, section, id))
         return UF_OK;
-    if (!path_exists(&path))
-        return UF_BAD_INPUT;
+    Path path = store_piece(assembly->store, kind, id);
     Record record = {0};
-    uf_status status = inventory_read_piece(&path, &record, 1, assembly->notify, assembly->error);
-    if (!status)
-        status = study_file_write(&assembly->file, section, id, &record, true, assembly->error);
+    uf_status status = path_exists(&path)
+                           ? inventory_read_piece(&path, &record, 1, assembly->notify, assembly->error)
+                           : UF_BAD_INPUT;
+    if (!status || (status == UF_BAD_INPUT && kind == PIECE_RUN))
+        status = study_file_write(&assembly->file, section, id, &record, 1, assembly->error);
     record_free(&record);
+    return status;
+}
+
+/* Weights that the file will not keep are never read. */
+static uf_status copy_trial(const Assembly *assembly, const char *id, bool with_weights) {
+    Path path = store_piece(assembly->store, PIECE_TRIAL, id);
+    Record records[TRIAL_RECORDS] = {0};
+    int count = with_weights ? TRIAL_RECORDS : TRIAL_WEIGHTS;
+    uf_status status = inventory_read_piece(&path, records, count, assembly->notify, assembly->error);
+    if (!status)
+        status = study_file_write(&assembly->file, "trials", id, records + TRIAL_GROUP, count - TRIAL_GROUP,
+                                  assembly->error);
+    for (int i = 0; i < count; i++)
+        record_free(&records[i]);
     return status;
 }
 
@@ -59,21 +74,10 @@ static uf_status add_trial(const Assembly *assembly, int row, bool is_best) {
     uf_status status = add_shared(assembly, PIECE_PROBLEM, "problems", table_text(table, "problem", row));
     if (status && !(status == UF_BAD_INPUT && has_failed))
         return status;
-    if (add_shared(assembly, PIECE_RUN, "runs", format_real(table_number(table, "run", row)).text) ==
-        UF_FAILED)
-        return UF_FAILED;
-    if (has_failed)
-        return UF_OK;
-    Path path = store_piece(assembly->store, PIECE_TRIAL, id);
-    Record records[TRIAL_RECORDS] = {0};
-    if (!(status = inventory_read_piece(&path, records, TRIAL_RECORDS, assembly->notify, assembly->error))) {
-        bool weights = is_best || record_get_number(&records[TRIAL_ROW], ".keep_weights") == KEEP_ALL;
-        status =
-            study_file_write(&assembly->file, "trials", id, &records[TRIAL_GROUP], weights, assembly->error);
-    }
-    record_free(&records[TRIAL_ROW]);
-    record_free(&records[TRIAL_GROUP]);
-    return status;
+    status = add_shared(assembly, PIECE_RUN, "runs", format_real(table_number(table, "run", row)).text);
+    if (status || has_failed)
+        return status;
+    return copy_trial(assembly, id, is_best || table_number(table, ".keep_weights", row) == KEEP_ALL);
 }
 
 /* Leaves in the table the rows that the new file has. */
@@ -112,6 +116,8 @@ static uf_status publish(Assembly *assembly) {
             status = study_file_write_results(&assembly->file, table, assembly->error);
         status = study_file_close(&assembly->file, status, assembly->error);
     }
+    if (!status && !lock_is_held(assembly->lock))
+        status = FAILED(assembly->error, "another run has taken over the study");
     if (!status && table->rows > 0)
         return atomic_file_publish(&next, assembly->error);
     atomic_file_discard(&next);
@@ -129,25 +135,39 @@ static bool is_needless(const Inventory *inventory, const char *name) {
            (store_piece_id(PIECE_RUN, name) || store_piece_id(PIECE_PROBLEM, name));
 }
 
-static void remove_needless(const Store *store, const Inventory *inventory) {
-    DIR *folder = opendir(store->folder.text);
-    for (const struct dirent *entry = NULL; folder && (entry = readdir(folder));)
-        if (is_needless(inventory, entry->d_name))
-            unlink(store_path(store, entry->d_name).text);
-    if (folder)
-        closedir(folder);
+static uf_status remove_needless(const Store *store, const char *name, void *inventory) {
+    if (is_needless(inventory, name))
+        unlink(store_path(store, name).text);
+    return UF_OK;
 }
 
-uf_status store_assemble(const Store *store, Notify *notify, bool (*should_stop)(void), uf_error *error) {
+uf_status store_assemble(const Lock *lock, Notify *notify, bool (*should_stop)(void), uf_error *error) {
+    const Store *store = lock->store;
     Inventory inventory;
-    Assembly assembly = {store, &inventory, .notify = notify, .should_stop = should_stop, .error = error};
+    Assembly assembly = {lock,          store, &inventory, .notify = notify, .should_stop = should_stop,
+                         .error = error};
     uf_status status = inventory_read(&inventory, store, notify, error);
     if (!status && inventory.published < inventory.results.rows && !(status = publish(&assembly))) {
         inventory_close(&inventory); /* nothing is removed but on the word of the published file */
         status = inventory_read(&inventory, store, notify, error);
     }
     if (!status)
-        remove_needless(store, &inventory);
+        status = store_visit(store, remove_needless, &inventory, error);
     inventory_close(&inventory);
     return status;
+}
+
+static uf_status drop_checkpoint(const Store *store, const char *name, void *count) {
+    if (store_piece_id(PIECE_CHECKPOINT, name))
+        *(int *)count += unlink(store_path(store, name).text) == 0;
+    return UF_OK;
+}
+
+void store_drop_checkpoints(const Lock *lock, Notify *notify) {
+    int count = 0;
+    uf_error notice;
+    store_visit(lock->store, drop_checkpoint, &count, NULL);
+    error_format(&notice, "dropped %d unfinished trial%s that the job no longer has", count, plural(count));
+    if (count > 0)
+        notify(notice.message);
 }

@@ -2,11 +2,14 @@
 #ifndef STORE_ASSEMBLE_H
 #define STORE_ASSEMBLE_H
 
-#include "store/store.h"
+#include "store/lock.h"
 
-/* For the holder of the lock. Publishes the file with every sound piece, then removes those pieces. Damaged
+/* Publishes the file with every sound piece, then removes those pieces. Damaged
  * ones are reported and removed. Gives up with UF_STOPPED, having changed nothing, if `should_stop` says so.
  */
-uf_status store_assemble(const Store *store, Notify *notify, bool (*should_stop)(void), uf_error *error);
+uf_status store_assemble(const Lock *lock, Notify *notify, bool (*should_stop)(void), uf_error *error);
+
+/* Removes the checkpoints that are left when a job is complete: those of trials that it no longer has. */
+void store_drop_checkpoints(const Lock *lock, Notify *notify);
 
 #endif

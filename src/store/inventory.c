@@ -5,8 +5,6 @@
 #include "store/piece.h"
 #include "store/results.h"
 
-#include <dirent.h>
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -17,21 +15,28 @@ uf_status inventory_read_piece(const Path *path, Record *records, int count, Not
     uf_status status = piece_read(path->text, records, count, error);
     if (status == UF_BAD_INPUT && notify) {
         unlink(path->text);
-        error_format(error, "%s; it was removed, and its work will be redone", error->message);
+        error_format(error, "%s; it was removed, and any work in it will be redone", error->message);
         notify(error->message);
     }
     return status;
 }
 
+typedef struct Reader {
+    Inventory *inventory;
+    Notify *notify;
+    uf_error *error;
+} Reader;
+
 /* Adds a trial's row, or notes a run. */
-static uf_status read_entry(Inventory *inventory, const Store *store, const char *name, Notify *notify,
-                            uf_error *error) {
+static uf_status read_entry(const Store *store, const char *name, void *context) {
+    const Reader *reader = context;
+    Inventory *inventory = reader->inventory;
     const char *run = store_piece_id(PIECE_RUN, name);
     if (!run && !store_piece_id(PIECE_TRIAL, name))
         return UF_OK;
     Path path = store_path(store, name);
     Record record = {0};
-    uf_status status = inventory_read_piece(&path, &record, 1, notify, error);
+    uf_status status = inventory_read_piece(&path, &record, 1, reader->notify, reader->error);
     if (run && strtol(run, NULL, 10) > inventory->last_run) {
         inventory->last_run = (int)strtol(run, NULL, 10);
         inventory->expected_rows = status ? 0 : (int)record_get_number(&record, "@study_trials");
@@ -39,21 +44,8 @@ static uf_status read_entry(Inventory *inventory, const Store *store, const char
         table_append(&inventory->results, &record);
     }
     record_free(&record);
-    return status == UF_FAILED && path_exists(&path) ? status
-                                                     : UF_OK; /* a running study may have published it */
-}
-
-static uf_status read_pieces(Inventory *inventory, const Store *store, Notify *notify, uf_error *error) {
-    DIR *folder = opendir(store->folder.text);
-    if (!folder)
-        return errno == ENOENT || errno == ENOTDIR
-                   ? UF_OK
-                   : FAILED(error, "cannot read %s: %s", store->folder.text, strerror(errno));
-    uf_status status = UF_OK;
-    for (const struct dirent *entry = NULL; !status && (entry = readdir(folder));)
-        status = read_entry(inventory, store, entry->d_name, notify, error);
-    closedir(folder);
-    return status;
+    /* A piece that has gone was published by a running study. */
+    return status == UF_FAILED && path_exists(&path) ? status : UF_OK;
 }
 
 static bool has_failed(const Table *table, int row) {
@@ -93,7 +85,7 @@ static uf_status read_once(Inventory *inventory, const Store *store, Notify *not
     if (path_exists(&store->file) && !(status = study_file_open(&inventory->file, store->file.text, error)))
         status = study_file_read_results(&inventory->file, table, error);
     inventory->published = table->rows;
-    if (status || (status = read_pieces(inventory, store, notify, error)))
+    if (status || (status = store_visit(store, read_entry, &(Reader){inventory, notify, error}, error)))
         return status;
     merge_rows(inventory);
     for (int row = 0; row < table->rows; row++)

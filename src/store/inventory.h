@@ -10,8 +10,7 @@ typedef struct Inventory {
     Table results;
     int published;     /* rows before this one are in the file; the rest are pieces */
     int last_run;      /* 0 if none */
-    int expected_rows; /* the trials that the unfinished run means the study to have; 0 if there is no such
-                          run */
+    int expected_rows; /* once the unfinished run, if there is one, is done */
     int *by_id;
 } Inventory;
 

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
@@ -42,6 +43,10 @@ static bool matches(const Lock *lock, Claim claim, const char *separators) {
     return strcspn(claim.text, separators) == length && strncmp(claim.text, lock->owner, length) == 0;
 }
 
+bool lock_is_held(const Lock *lock) {
+    return !lock->lost && matches(lock, read_claim(lock), "\n");
+}
+
 static void *beat(void *context) {
     Lock *lock = context;
     for (long count = 1; !lock->lost; count++) {
@@ -78,7 +83,7 @@ static bool stays_silent(const Lock *lock, Claim claim, Notify *notify) {
 /* Opens the lock file and tries the kernel's lock. Returns 0, or why that was not had. */
 static int open_and_lock(Lock *lock, bool *created) {
     Path path = store_path(lock->store, LOCK_NAME);
-    for (;;) {
+    for (int attempt = 0; attempt < 100; attempt++) {
         if (mkdir(lock->store->folder.text, 0777) != 0 && errno != EEXIST)
             return errno;
         *created = (lock->descriptor = open(path.text, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666)) >= 0;
@@ -93,11 +98,15 @@ static int open_and_lock(Lock *lock, bool *created) {
         close(lock->descriptor); /* a finishing run removed it just now */
         lock->descriptor = -1;
     }
+    return ENOTDIR; /* the folder is a link to nowhere */
 }
 
 static uf_status claim_lock(Lock *lock, Notify *notify, uf_error *error) {
     bool created = false;
     int problem = open_and_lock(lock, &created);
+    if (problem == ENOTDIR && lock->descriptor < 0)
+        return BAD_INPUT(error, "cannot make the folder %s: a file is in the way, and was left alone",
+                         lock->store->folder.text);
     if (lock->descriptor < 0)
         return BAD_INPUT(error, "cannot write %s: %s", lock->store->file.text, strerror(problem));
     if (problem == EWOULDBLOCK)
@@ -116,7 +125,24 @@ static uf_status claim_lock(Lock *lock, Notify *notify, uf_error *error) {
     }
     if (contested) /* of two runs that take over at once, the later one wins */
         clock_sleep(4 * LOOK_SECONDS);
-    return matches(lock, read_claim(lock), "\n") ? UF_OK : refuse(lock, error);
+    return lock_is_held(lock) ? UF_OK : refuse(lock, error);
+}
+
+/* Publishing renames a file into the study's own folder, and respects a study that is write-protected. */
+static uf_status check_publishable(const Store *store, uf_error *error) {
+    Path parent = store->file;
+    if (access(dirname(parent.text), W_OK) != 0 ||
+        (path_exists(&store->file) && access(store->file.text, W_OK) != 0))
+        return BAD_INPUT(error, "cannot write %s: %s", store->file.text, strerror(errno));
+    return UF_OK;
+}
+
+static uf_status remove_half_written(const Store *store, const char *name, void *context) {
+    (void)context;
+    const char *extension = strrchr(name, '.');
+    if (extension && strcmp(extension, ".tmp") == 0)
+        unlink(store_path(store, name).text);
+    return UF_OK;
 }
 
 uf_status lock_acquire(Lock *lock, const Store *store, Notify *notify, uf_error *error) {
@@ -124,7 +150,9 @@ uf_status lock_acquire(Lock *lock, const Store *store, Notify *notify, uf_error 
     gethostname(host, HOST_NAME_MAX);
     *lock = (Lock){.store = store, .descriptor = -1};
     snprintf(lock->owner, sizeof lock->owner, "%s %d", host, (int)getpid());
-    uf_status status = claim_lock(lock, notify, error);
+    uf_status status = check_publishable(store, error);
+    if (!status && !(status = claim_lock(lock, notify, error)))
+        status = store_visit(store, remove_half_written, NULL, error);
     if (!status &&
         (sem_init(&lock->released, 0, 0) != 0 || pthread_create(&lock->heart, NULL, beat, lock) != 0))
         status = FAILED(error, "cannot start a thread");
@@ -137,7 +165,7 @@ void lock_release(Lock *lock) {
     sem_post(&lock->released);
     pthread_join(lock->heart, NULL);
     sem_destroy(&lock->released);
-    if (!lock->lost)
+    if (lock_is_held(lock))
         unlink(store_path(lock->store, LOCK_NAME).text);
     close(lock->descriptor); /* NFS keeps the name of an open file, and so the folder */
     rmdir(lock->store->folder.text);

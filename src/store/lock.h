@@ -19,8 +19,12 @@ typedef struct Lock {
     atomic_bool lost; /* another run took over while this one was frozen; it must publish nothing */
 } Lock;
 
-/* Makes the study's folder. Takes up to 10 s after a run on another machine has died. */
+/* Refuses a study that cannot be written. Makes its folder, or clears that of what killed runs left
+ * half-written. Takes 11 s after a run on another machine has died. */
 uf_status lock_acquire(Lock *lock, const Store *store, Notify *notify, uf_error *error);
+
+/* Looks now, where `lost` may be a heartbeat behind. */
+bool lock_is_held(const Lock *lock);
 
 /* Removes the folder too, if nothing is left in it. */
 void lock_release(Lock *lock);

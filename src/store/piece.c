@@ -10,7 +10,10 @@
 #include <sys/stat.h>
 #include <zlib.h>
 
-static const char MAGIC[8] = "UFPIECE1";
+static const char MAGIC[8] = "UFPIECE2";
+
+/* Not zero, so that the zeros that a power cut leaves do not pass for an empty record. */
+enum { CHECKSUM_START = 1 };
 
 typedef struct Header {
     char magic[8];
@@ -65,7 +68,7 @@ static void write_records(FILE *file, const Record *records, int count) {
             header.file_bytes += sizeof(FieldHeader) + padded(strlen(field->name) + 1) + padded(field->bytes);
     fwrite(&header, sizeof header, 1, file);
     for (int i = 0; i < count; i++) {
-        RecordHeader front = {0};
+        RecordHeader front = {0, CHECKSUM_START};
         emit_fields(&records[i], NULL, &front);
         fwrite(&front, sizeof front, 1, file);
         emit_fields(&records[i], file, &front);
@@ -117,8 +120,8 @@ static uf_status read_records(FILE *file, Record *records, int count) {
         if (fread(&front, sizeof front, 1, file) != 1 || front.bytes > header.file_bytes)
             return UF_BAD_INPUT;
         char *fields = ARENA_NEW(&records[i].arena, char, front.bytes);
-        if (fields && (fread(fields, 1, front.bytes, file) != front.bytes || front.bytes == 0 ||
-                       crc32_z(0, (const Bytef *)fields, front.bytes) != front.checksum))
+        if (fields && (fread(fields, 1, front.bytes, file) != front.bytes ||
+                       crc32_z(CHECKSUM_START, (const Bytef *)fields, front.bytes) != front.checksum))
             return UF_BAD_INPUT;
         if (fields)
             link_fields(&records[i], fields, fields + front.bytes);

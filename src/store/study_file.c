@@ -118,15 +118,15 @@ uf_status study_file_read(const StudyFile *file, const char *section, const char
                                   : study_file_damaged(file, path.text, error);
 }
 
-uf_status study_file_write(const StudyFile *file, const char *section, const char *name, const Record *record,
-                           bool weights, uf_error *error) {
+uf_status study_file_write(const StudyFile *file, const char *section, const char *name,
+                           const Record *records, int count, uf_error *error) {
     GroupPath path = group_path(section, name);
     if (study_file_has(file, section, name))
         H5Ldelete(file->id, path.text, H5P_DEFAULT);
     hid_t group = H5Gcreate2(file->id, path.text, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT);
     bool written = group >= 0;
-    for (const Field *field = record->first; field && written; field = field->next)
-        if (weights || !field_is_weights(field))
+    for (int i = 0; i < count; i++)
+        for (const Field *field = records[i].first; field && written; field = field->next)
             written = hdf5_write_field(group, field);
     written = H5Gclose(group) >= 0 && written;
     return written ? UF_OK : study_file_unwritable(file, error);

@@ -28,9 +28,9 @@ bool study_file_has(const StudyFile *file, const char *section, const char *name
 uf_status study_file_read(const StudyFile *file, const char *section, const char *name, Record *record,
                           uf_error *error);
 
-/* Replaces the group. Without `weights` it leaves those out. */
-uf_status study_file_write(const StudyFile *file, const char *section, const char *name, const Record *record,
-                           bool weights, uf_error *error);
+/* Replaces the group by the fields of `count` records. */
+uf_status study_file_write(const StudyFile *file, const char *section, const char *name,
+                           const Record *records, int count, uf_error *error);
 
 /* Into an empty table. */
 uf_status study_file_read_results(const StudyFile *file, Table *table, uf_error *error);

@@ -100,7 +100,7 @@ uf_status study_file_write_results(const StudyFile *file, const Table *table, uf
     writer.layer_scale = write_axis(&writer, file->id, LAYER_AXIS, 1, writer.layers);
     bool written = true;
     for (const Column *column = table->first; column && written; column = column->next)
-        written = write_column(&writer, column);
+        written = !column_is_public(column) || write_column(&writer, column);
     written = H5Dclose(writer.layer_scale) >= 0 && written;
     written = H5Dclose(writer.trial_scale) >= 0 && written;
     written = H5Gclose(writer.group) >= 0 && written;

@@ -69,7 +69,7 @@ void table_append(Table *table, const Record *row) {
     table_grow(table, 1);
     for (const Field *field = row->first; field; field = field->next) {
         ColumnType type = field->shape.rank > 0 ? COLUMN_SERIES : column_type_of(field->type);
-        Column *column = field->name[0] == '.' ? NULL : table_column(table, field->name, type);
+        Column *column = table_column(table, field->name, type);
         if (!column || (column->type != type && MAX(column->type, type) > COLUMN_INTEGER))
             continue;
         if (type == COLUMN_TEXT)

@@ -24,11 +24,15 @@ typedef union Cell {
 } Cell;
 
 typedef struct Column {
-    const char *name;
+    const char *name; /* with a leading dot, the program's own note: see column_is_public */
     ColumnType type;
     Cell *cells;
     struct Column *next;
 } Column;
+
+static inline bool column_is_public(const Column *column) {
+    return column->name[0] != '.';
+}
 
 /* Starts zeroed. Changing it fails only for lack of memory, and arena.failed remembers that. */
 typedef struct Table {
@@ -49,7 +53,7 @@ Column *table_column(Table *table, const char *name, ColumnType type);
 void table_set_text(Table *table, Column *column, int row, const char *text);
 void table_set_series(Table *table, Column *column, int row, const double *values, int length);
 
-/* Adds a row from a record's scalars and float64 vectors. Names that start with a dot are left out. */
+/* Adds a row from a record's scalars and float64 vectors. */
 void table_append(Table *table, const Record *row);
 
 /* Keeps these rows, in this order. */

@@ -3,6 +3,8 @@
 #include "base/clock.h"
 #include "study/stop.h"
 
+#include <search.h>
+
 /* What one rank is doing. */
 typedef struct Post {
     const Trial *trial; /* NULL: idle */
@@ -11,9 +13,10 @@ typedef struct Post {
 
 typedef struct Dispatcher {
     Round *round;
-    int ranks, idle;
+    int ranks, idle; /* rank 0 is not counted as idle if it only serves */
     Post *posts;
     int *members, *own_members;
+    void *problems; /* a tree of the ids of those handed out so far */
     Assignment own; /* rank 0's, while it has ranks */
     uf_status status;
     uf_error *error;
@@ -27,6 +30,22 @@ static void stop_all(Dispatcher *dispatcher, uf_status status) {
         dispatcher->status = status;
 }
 
+static int by_text(const void *a, const void *b) {
+    return strcmp(a, b);
+}
+
+static void keep_text(void *text) {
+    (void)text;
+}
+
+/* Whether this is the first trial handed out of a problem that has no piece. The order of the queue makes
+ * that the same trial on any number of ranks, and so the same rounding in the problem's record. */
+static bool is_first_to_save(Dispatcher *dispatcher, const Trial *trial) {
+    const char **first = tsearch(trial->problem.text, &dispatcher->problems, by_text);
+    Path piece = store_piece(dispatcher->round->lock->store, PIECE_PROBLEM, trial->problem.text);
+    return first && *first == trial->problem.text && !path_exists(&piece);
+}
+
 /* Takes the highest idle ranks, so that rank 0 is the last to get work. */
 static void assign(Dispatcher *dispatcher, const Trial *trial, int size) {
     const Inventory *inventory = dispatcher->round->inventory;
@@ -36,10 +55,12 @@ static void assign(Dispatcher *dispatcher, const Trial *trial, int size) {
     for (int i = 0; i < size; i++)
         dispatcher->posts[dispatcher->members[i]] = (Post){trial, dispatcher->members[0]};
     dispatcher->idle -= size;
+    bool problem_known = study_file_has(&inventory->file, "problems", trial->problem.text);
     Assignment assignment = {*trial,
                              dispatcher->round->run,
                              inventory_is_finished(inventory, trial->id.text),
-                             study_file_has(&inventory->file, "problems", trial->problem.text),
+                             problem_known,
+                             !problem_known && is_first_to_save(dispatcher, trial),
                              size,
                              dispatcher->members};
     assignment_send(&assignment);
@@ -103,10 +124,10 @@ static bool attend(void *context) {
 
 uf_status dispatch(Round *round, Worker *worker, uf_error *error) {
     Arena arena = {0};
-    int ranks = round->meter.ranks;
+    int ranks = round->meter.ranks, workers = queue_workers(&round->queue, ranks);
     Dispatcher dispatcher = {round,
                              ranks,
-                             ranks,
+                             workers,
                              ARENA_NEW(&arena, Post, ranks),
                              ARENA_NEW(&arena, int, ranks),
                              ARENA_NEW(&arena, int, ranks),
@@ -114,7 +135,7 @@ uf_status dispatch(Round *round, Worker *worker, uf_error *error) {
     worker->notify = tell_user;
     worker->poll = attend;
     worker->context = &dispatcher;
-    for (int naps = 0; !arena.failed && (attend(&dispatcher), dispatcher.idle < ranks);) {
+    for (int naps = 0; !arena.failed && (attend(&dispatcher), dispatcher.idle < workers);) {
         if (!dispatcher.posts[0].trial) {
             clock_nap(&naps);
             continue;
@@ -124,6 +145,7 @@ uf_status dispatch(Round *round, Worker *worker, uf_error *error) {
         naps = 0;
     }
     worker->context = NULL;
+    tdestroy(dispatcher.problems, keep_text);
     uf_status status = arena.failed ? OUT_OF_MEMORY(error) : dispatcher.status;
     arena_free(&arena);
     return status;

@@ -1,5 +1,5 @@
 /* Rank 0 hands trials to whichever ranks are free, itself included. While it trains, it serves the others
- * between its steps. */
+ * between its steps; among many ranks it only serves. */
 #ifndef STUDY_DISPATCHER_H
 #define STUDY_DISPATCHER_H
 

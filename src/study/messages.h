@@ -19,6 +19,7 @@ typedef struct Assignment {
     int run;
     bool problem_only;  /* the trial is finished, but its problem's piece has to be redone */
     bool problem_known; /* the published file has its problem */
+    bool saves_problem; /* first, so that the other trials of the problem need not all do so */
     int rank_count;
     int *ranks; /* ascending */
 } Assignment;

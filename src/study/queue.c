@@ -43,6 +43,15 @@ const Trial *queue_take(Queue *queue, int idle, int *ranks) {
     return trial;
 }
 
+int queue_workers(const Queue *queue, int ranks) {
+    enum { MANY_GROUPS = 32 };
+    int largest = 1;
+    for (int i = 0; i < queue->count; i++)
+        largest = MAX(largest, group_size(queue, queue->trials[i], 0));
+    int groups = ranks / largest;
+    return ranks - (groups >= MANY_GROUPS && queue->count > groups);
+}
+
 uf_status queue_check(const Queue *queue, int ranks, uf_error *error) {
     for (int i = queue->next; i < queue->count; i++) {
         int wanted = group_size(queue, queue->trials[i], 0);

@@ -17,6 +17,10 @@ Queue queue_of(const Trial **trials, int count);
  */
 const Trial *queue_take(Queue *queue, int idle, int *ranks);
 
+/* How many of the ranks run trials. Rank 0 only serves when many groups will be asking for work: it answers
+ * nobody while it sets a problem up or writes a piece, and they would lose more than it gives. */
+int queue_workers(const Queue *queue, int ranks);
+
 /* Refuses a trial that asks for more ranks than there are. */
 uf_status queue_check(const Queue *queue, int ranks, uf_error *error);
 

@@ -89,11 +89,13 @@ static uf_status complete(Study *study) {
         if (!status && !complete && queue.count > 0)
             status = run_round(study, &inventory, queue);
         inventory_close(&inventory);
+        if (!status && complete && study->failures == 0)
+            store_drop_checkpoints(&study->lock, tell_user);
         if (status || complete)
             return status;
         if (queue.count == 0) /* a run with nothing else to do must get the file written */
             stop_after(INFINITY);
-        if ((status = store_assemble(study->store, tell_user, stop_requested, study->error)) == UF_STOPPED)
+        if ((status = store_assemble(&study->lock, tell_user, stop_requested, study->error)) == UF_STOPPED)
             error_format(study->error, "stopped with every trial finished; the same command writes the file");
         if (status)
             return status;
@@ -115,11 +117,8 @@ static uf_status prepare(Study *study, Arena *arena, bool *has_work) {
         fprintf(stderr, "%s: all %d trials are finished\n", store->file.text, study->job->count);
         return UF_OK;
     }
-    if (path_exists(&store->file) && access(store->file.text, W_OK) != 0)
-        return BAD_INPUT(study->error, "cannot write %s: %s", store->file.text, strerror(errno));
     status = lock_acquire(&study->lock, store, tell_user, study->error);
-    if ((*has_work = !status))
-        store_sweep(store);
+    *has_work = !status;
     return status;
 }
 

@@ -50,27 +50,36 @@ static uf_status fetch_problem(Worker *worker, const Trial *trial, Group group, 
     return status;
 }
 
-static uf_status save_problem(const Worker *worker, const Assignment *assignment, bool durable,
-                              uf_error *error) {
+/* A problem can be made again, so its piece is never forced to disk. */
+static uf_status save_problem(const Worker *worker, const Assignment *assignment, uf_error *error) {
     Path path = store_piece(worker->store, PIECE_PROBLEM, assignment->trial.problem.text);
-    if (assignment->problem_known || path_exists(&path))
-        return UF_OK;
     Record record = {0};
     problem_export(worker->problems->problem, &record);
-    uf_status status = piece_write(path.text, &record, 1, durable, error);
+    uf_status status = piece_write(path.text, &record, 1, false, error);
     record_free(&record);
     return status;
 }
 
-static void drop_weights(Record *record) {
-    for (Field **link = &record->first; *link;)
-        if (field_is_weights(*link))
-            *link = (*link)->next;
-        else
-            link = &(*link)->next;
+static bool problem_is_saved(const Worker *worker, const Assignment *assignment) {
+    Path path = store_piece(worker->store, PIECE_PROBLEM, assignment->trial.problem.text);
+    return assignment->problem_known || path_exists(&path);
 }
 
-/* A trial's piece is written after its problem's, so that it implies it. */
+/* Takes the weights out of the trial's group, and makes them a record of their own if they may be kept. */
+static void set_weights_apart(Record *records, bool keep) {
+    for (Field **link = &records[TRIAL_GROUP].first, *field = NULL; (field = *link);) {
+        if (field_is_weights(field) && keep)
+            record_link(&records[TRIAL_WEIGHTS], field->name, field->type, field->shape, field->data,
+                        field->bytes);
+        if (field_is_weights(field))
+            *link = field->next;
+        else
+            link = &field->next;
+    }
+}
+
+/* A trial's piece is written after its problem's, so that it implies it, even if it ends before the trial
+ * that was to save the problem has begun. */
 static uf_status save_trial(const Worker *worker, const Assignment *assignment, TrialRun *run,
                             const Report *report, uf_error *error) {
     static const char *const statuses[] = {
@@ -78,7 +87,9 @@ static uf_status save_trial(const Worker *worker, const Assignment *assignment, 
     const Trial *trial = &assignment->trial;
     Record *row = &run->records[TRIAL_ROW];
     bool durable = run->earlier_seconds + report->seconds > WORTH_SYNCING_SECONDS;
-    uf_status status = run->problem ? save_problem(worker, assignment, durable, error) : UF_OK;
+    uf_status status = run->problem && !problem_is_saved(worker, assignment)
+                           ? save_problem(worker, assignment, error)
+                           : UF_OK;
     if (status || assignment->problem_only)
         return status;
     record_text(row, "status", statuses[report->outcome]);
@@ -87,11 +98,9 @@ static uf_status save_trial(const Worker *worker, const Assignment *assignment, 
     record_integer(row, "ranks", assignment->rank_count);
     record_integer(row, "run", assignment->run);
     record_integer(row, ".keep_weights", trial->settings.keep_weights);
-    if (trial->settings.keep_weights == KEEP_NONE)
-        drop_weights(&run->records[TRIAL_GROUP]);
-    int records = report->outcome == OUTCOME_FAILED ? 1 : TRIAL_RECORDS;
-    status = piece_write(store_piece(worker->store, PIECE_TRIAL, trial->id.text).text, run->records, records,
-                         durable, error);
+    set_weights_apart(run->records, trial->settings.keep_weights != KEEP_NONE);
+    status = piece_write(store_piece(worker->store, PIECE_TRIAL, trial->id.text).text, run->records,
+                         TRIAL_RECORDS, durable, error);
     if (!status && report->outcome != OUTCOME_FAILED)
         unlink(store_piece(worker->store, PIECE_CHECKPOINT, trial->id.text).text);
     return status;
@@ -116,6 +125,8 @@ Report worker_run(Worker *worker, const Assignment *assignment) {
     uint64_t mode = denormals_flush();
     trial_describe(run.trial, &run.records[TRIAL_ROW]);
     uf_status status = fetch_problem(worker, run.trial, run.group, &report.text);
+    if (!status && assignment->saves_problem && run.group.rank == 0)
+        save_problem(worker, assignment, NULL); /* if this fails, save_trial tries again */
     run.started = clock_seconds();
     if (!status) {
         run.problem = worker->problems->problem;
@@ -126,8 +137,8 @@ Report worker_run(Worker *worker, const Assignment *assignment) {
     if (run.group.rank == 0 && report.outcome <= OUTCOME_FAILED &&
         save_trial(worker, assignment, &run, &report, &report.text))
         report.outcome = OUTCOME_UNSAVED;
-    record_free(&run.records[TRIAL_ROW]);
-    record_free(&run.records[TRIAL_GROUP]);
+    for (int i = 0; i < TRIAL_RECORDS; i++)
+        record_free(&run.records[i]);
     if (run.group.size > 1)
         MPI_Comm_free(&run.group.comm);
     return report;
