@@ -153,7 +153,10 @@ uf_status mat_open(Array *array, const Source *source, uf_error *error) {
     } else {
         Buffer variables = {0};
         list_variables(file, array, &variables);
-        status = variables_choose(&variables, array, source, &chosen, error);
+        status =
+            variables.size || variables.failed
+                ? variables_choose(&variables, array, source, &chosen, error)
+                : BAD_INPUT(error, "%s has no variables: it is empty, truncated or damaged", source->path);
         if (status == UF_OK)
             status = read_variable(array, file, source, chosen, error);
     }
