@@ -1,0 +1,186 @@
+"""The table as its reader thinks of it: problems, each with entries, each repeated over seeds."""
+
+import math
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import dropwhile, takewhile
+from typing import Any, TypeVar
+
+import numpy as np
+
+from .study import Array, InputError, Study
+
+Item = TypeVar("Item")
+Key = TypeVar("Key", bound=Hashable)
+Trial = dict[str, Any]  # a row of the table without its missing values
+
+SCHEDULE_KEYS = ("schedule", "p_schedule", "p_step", "p_max")  # the first stands for the others
+
+
+@dataclass(eq=False)
+class Entry:
+    """A trial with its repeats under other seeds."""
+
+    trials: list[Trial]
+    settings: dict[str, Any]
+    problem: str = ""  # the settings that tell its problem from the study's others
+    name: str = ""  # the method, and the settings that tell it from that method's other entries
+
+    @property
+    def method(self) -> str:
+        return str(self.settings["method"])
+
+    @cached_property
+    def done(self) -> list[Trial]:
+        return [trial for trial in self.trials if trial["status"] == "done"]
+
+    @cached_property
+    def score(self) -> float:
+        """What entries are chosen by. Infinite for the oracle, and if any repeat diverged or failed."""
+        eligible = self.method != "oracle" and len(self.done) == len(self.trials)
+        score = self.mean("val_nmse_db")
+        return score if eligible and not math.isnan(score) else math.inf
+
+    @property
+    def best_trial(self) -> Trial:
+        return min(self.done or self.trials, key=lambda trial: trial.get("val_nmse_db", math.inf))
+
+    @property
+    def every_layer_counts(self) -> bool:
+        """Otherwise training leaves the middle layers free to wander, and their errors show no rate."""
+        return self.settings.get("loss") == "all-layers" or self.settings.get("recipe") == "layerwise"
+
+    def mean(self, column: str) -> float:
+        values = [trial.get(column, math.nan) for trial in self.done]
+        return sum(values) / len(values) if values else math.nan
+
+    def spread(self, column: str) -> float:
+        """The sample standard deviation over seeds."""
+        mean = self.mean(column)
+        squares = sum((trial.get(column, math.nan) - mean) ** 2 for trial in self.done)
+        return math.sqrt(squares / (len(self.done) - 1)) if len(self.done) > 1 else math.nan
+
+    def curve(self, column: str) -> Array:
+        """The mean over seeds of a value by layer, up to the entry's own depth."""
+        curves = [trial[column] for trial in self.done if column in trial]
+        mean: Array = np.mean(curves, axis=0) if curves else np.empty(0)
+        return mean[: np.flatnonzero(~np.isnan(mean)).max(initial=-1) + 1]
+
+    def apart_from(self, *keys: str) -> Hashable:
+        """Equal for entries that differ in these keys alone."""
+        return tuple(item for item in self.settings.items() if item[0] not in keys)
+
+    def describe(self, keys: Iterable[str]) -> str:
+        return " ".join(f"{key}={text(self.settings[key])}" for key in keys if key in self.settings)
+
+
+class Grid:
+    """What the report's sections draw from."""
+
+    def __init__(self, study: Study, where: Sequence[tuple[str, str]] = (), axes: Sequence[str] = ()) -> None:
+        self.study, self.axes = study, axes
+        self.keys = _setting_keys(study.table)
+        for key in [*axes, *(key for key, _ in where)]:
+            if key not in self.keys:
+                raise InputError(f"{study.path} has no key '{key}'; it has {', '.join(self.keys)}")
+        self.entries = [
+            Entry(trials, {key: trials[0][key] for key in self.keys if key in trials[0]})
+            for trials in group(_trials(study.table), lambda trial: trial["config"]).values()
+        ]
+        for key, value in where:
+            values = {text(entry.settings[key]) for entry in self.entries if key in entry.settings}
+            if value not in values:
+                raise InputError(
+                    f"no trial has {key}={value}; its values are: {', '.join(sorted(values)) or 'none'}"
+                )
+            self.entries = [entry for entry in self.entries if text(entry.settings.get(key, value)) == value]
+        self.problem_keys = self._name_entries()
+        # The entries that recovered signals under every seed, the oracle among them.
+        self.scored = [e for e in self.entries if e.done == e.trials and not math.isnan(e.mean("nmse_db"))]
+
+    def describe_shared(self) -> str:
+        """The settings that every trial has in common."""
+        shared = [key for key in self.keys if key not in SCHEDULE_KEYS[1:] and not varies(self.entries, key)]
+        return f"All have {self.entries[0].describe(shared)}." if self.entries else ""
+
+    def _name_entries(self) -> list[str]:
+        problems = group(self.entries, lambda entry: entry.trials[0]["problem_config"]).values()
+        shared = [key for key in self.keys if not any(varies(entries, key) for entries in problems)]
+        shared = [key for key in shared if key not in ("method", "recipe")]
+        problem_keys = telling_keys(self.entries, shared)
+        for entry in self.entries:
+            entry.problem = entry.describe(problem_keys or ["snr_db"]) or "the default problem"
+        for method, siblings in group(self.entries, lambda entry: entry.method).items():
+            telling = telling_keys(siblings, [key for key in self.keys if key not in shared])
+            for entry in siblings:
+                entry.name = f"{method} {entry.describe(telling)}".strip()
+        return problem_keys
+
+
+def group(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
+    groups: dict[Key, list[Item]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return groups
+
+
+def by_problem(entries: Iterable[Entry]) -> dict[str, list[Entry]]:
+    return group(entries, lambda entry: entry.problem)
+
+
+def best(entries: Iterable[Entry]) -> Entry:
+    return min(entries, key=lambda entry: entry.score)
+
+
+def best_of_each(entries: Iterable[Entry], key: Callable[[Entry], Hashable]) -> list[Entry]:
+    return [best(rivals) for rivals in group(entries, key).values()]
+
+
+def varies(entries: Iterable[Entry], key: str) -> bool:
+    return len({entry.settings.get(key) for entry in entries}) > 1
+
+
+def telling_keys(entries: Sequence[Entry], keys: Iterable[str]) -> list[str]:
+    """The keys that tell entries apart which the keys before them do not."""
+    telling, groups = [], [list(entries)]
+    for key in keys:
+        if any(varies(alike, key) for alike in groups):
+            telling.append(key)
+            groups = [part for alike in groups for part in _split(alike, key)]
+    return telling
+
+
+def text(value: Any) -> str:
+    """A setting as a job would give it."""
+    return f"{value:.10g}" if isinstance(value, float) else str(value)
+
+
+def _split(entries: list[Entry], key: str) -> Iterable[list[Entry]]:
+    return group(entries, lambda entry: entry.settings.get(key)).values()
+
+
+def _setting_keys(table: dict[str, Array]) -> list[str]:
+    """A row's settings start with its method and end where its results begin."""
+    columns = dropwhile(lambda column: column != "method", table)
+    settings = takewhile(lambda column: not column.startswith(("nmse_db", "cv_", "status")), columns)
+    keys = [key for key in settings if key != "seed"]
+    if "p_schedule" in keys:
+        keys.insert(keys.index("p_schedule"), "schedule")
+    return keys
+
+
+def _trials(table: dict[str, Array]) -> list[Trial]:
+    trials: list[Trial] = [{} for _ in table.get("id", ())]
+    for column, values in table.items():
+        present = values != "" if values.dtype == object else ~np.isnan(values)
+        for row in np.flatnonzero(present if values.ndim == 1 else present.any(axis=1)):
+            trials[row][column] = values.item(row) if values.ndim == 1 else values[row]
+    for trial in trials:
+        if "p_schedule" in trial:
+            trial["schedule"] = trial["p_schedule"]
+        elif "p_step" in trial:
+            trial["schedule"] = f"min({text(trial['p_step'])}k,{text(trial['p_max'])})"
+        if "tied" in trial:
+            trial["tied"] = "true" if trial["tied"] else "false"
+    return trials

@@ -1,0 +1,37 @@
+"""A section is a function from the grid to blocks. One that has no data yields none, and is left out."""
+
+from collections.abc import Callable
+
+from ..grid import Grid
+from ..page import Blocks
+from . import (
+    heat_map,
+    layers,
+    learning,
+    overfitting,
+    provenance,
+    ranking,
+    speed,
+    theorem1,
+    theorem2,
+    theorem3,
+    thresholds,
+    unfinished,
+    variants,
+)
+
+SECTIONS: dict[str, Callable[[Grid], Blocks]] = {
+    "Ranking": ranking.section,
+    "Diverged and failed trials": unfinished.section,
+    "Theorem 1: coupling": theorem1.section,
+    "Theorem 2: linear convergence": theorem2.section,
+    "Theorem 3: support selection": theorem3.section,
+    "Variants against LISTA": variants.section,
+    "Overfitting": overfitting.section,
+    "Error by layer": layers.section,
+    "Thresholds": thresholds.section,
+    "Learning curves": learning.section,
+    "Heat map": heat_map.section,
+    "Accuracy against time": speed.section,
+    "Provenance": provenance.section,
+}

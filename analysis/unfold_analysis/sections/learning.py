@@ -1,0 +1,10 @@
+"""Learning curves on fresh samples. Those on a fixed set are under overfitting."""
+
+from ..curves import plot_learning, trained
+from ..grid import Grid
+from ..page import Blocks
+
+
+def section(grid: Grid) -> Blocks:
+    if networks := trained(grid.study, [e for e in grid.scored if "train_samples" not in e.settings]):
+        yield plot_learning("learning-curves", "Training on fresh samples.", grid.study, networks)
