@@ -271,15 +271,13 @@ static void assign_roles(Layout *layout, const Sample *sample, size_t body, cons
     const Cell *corner = layout->header;
     bool indexed = corner && layout->width > 1 &&
                    (corner->length == 0 || (heads_names(*corner) && starts_with_names(sample, body)));
-    for (size_t j = 0; j < layout->width; j++)
-        if (source->request.all_text)
-            layout->roles[j] = COLUMN_TEXT;
-        else if (source->variable)
-            layout->roles[j] = j == layout->named ? COLUMN_NUMBERS : COLUMN_TEXT;
-        else if (j == layout->named || (j == 0 && indexed))
+    for (size_t j = 0; j < layout->width; j++) {
+        bool named = j == layout->named, set_aside = source->variable ? !named : named || (j == 0 && indexed);
+        if (source->request.all_text || set_aside)
             layout->roles[j] = COLUMN_TEXT;
         else
-            layout->roles[j] = column_is_numeric(sample, body, j) ? COLUMN_NUMBERS : COLUMN_WORDS;
+            layout->roles[j] = named || column_is_numeric(sample, body, j) ? COLUMN_NUMBERS : COLUMN_WORDS;
+    }
 }
 
 static uf_status describe(Layout *layout, const Sample *sample, const Source *source, Arena *arena,

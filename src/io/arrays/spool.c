@@ -41,12 +41,16 @@ static bool open_spill(Spool *spool) {
 }
 
 void spool_append(Spool *spool, const void *bytes, size_t size) {
+    if (!spool->memory && !spool->failed) { /* pages that are never touched cost nothing */
+        spool->memory = ARENA_NEW(&spool->arena, char, SPOOL_MEMORY);
+        spool->failed = !spool->memory;
+    }
     if (spool->failed)
         return;
-    size_t kept = MIN(size, SPOOL_MEMORY - spool->memory.size);
-    buffer_append(&spool->memory, bytes, kept);
-    spool->failed = spool->memory.failed;
-    if (kept == size || spool->failed)
+    size_t kept = MIN(size, SPOOL_MEMORY - spool->kept);
+    memcpy(spool->memory + spool->kept, bytes, kept);
+    spool->kept += kept;
+    if (kept == size)
         return;
     spool->failed =
         !(spool->spills || open_spill(spool)) ||
@@ -55,15 +59,15 @@ void spool_append(Spool *spool, const void *bytes, size_t size) {
 }
 
 bool spool_read(const Spool *spool, size_t position, void *bytes, size_t size) {
-    size_t kept = position < spool->memory.size ? MIN(size, spool->memory.size - position) : 0;
+    size_t kept = position < spool->kept ? MIN(size, spool->kept - position) : 0;
     if (kept)
-        memcpy(bytes, (const char *)spool->memory.data + position, kept);
+        memcpy(bytes, spool->memory + position, kept);
     return kept == size || (spool->spills && file_read_at(spool->descriptor, position + kept - SPOOL_MEMORY,
                                                           (char *)bytes + kept, size - kept));
 }
 
 void spool_free(Spool *spool) {
-    buffer_free(&spool->memory);
+    arena_free(&spool->arena);
     if (spool->spills)
         close(spool->descriptor);
     *spool = (Spool){0};

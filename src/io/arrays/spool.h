@@ -2,6 +2,8 @@
 #ifndef IO_ARRAYS_SPOOL_H
 #define IO_ARRAYS_SPOOL_H
 
+#include "base/arena.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -18,8 +20,9 @@ enum { SPOOL_MEMORY = 64 << 20 };
 
 /* Keeps its first SPOOL_MEMORY bytes in memory and the rest in a nameless file under TMPDIR. */
 typedef struct Spool {
-    Buffer memory;
-    size_t spilled;
+    Arena arena;
+    char *memory;
+    size_t kept, spilled;
     int descriptor;
     bool spills, failed;
 } Spool;
