@@ -13,12 +13,30 @@ function(add_unfold_test name)
     set_tests_properties(${name} PROPERTIES TIMEOUT 400 ENVIRONMENT "${environment}")
 endfunction()
 
+add_library(test_support STATIC support/fixture.c)
+target_include_directories(test_support PUBLIC .)
+target_link_libraries(test_support PUBLIC unfold_study PkgConfig::CRITERION)
+
 # One program holds every single-process test.
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.c)
 add_kernel_set(wide 16 -Wno-psabi)
 add_executable(unit_tests ${unit_sources} $<TARGET_OBJECTS:kernels_wide>)
-target_link_libraries(unit_tests PRIVATE unfold_study PkgConfig::CRITERION)
+target_link_libraries(unit_tests PRIVATE test_support)
 add_unfold_test(unit unit_tests)
+
+# Under mpirun only one test a launch can start MPI. The names come from the source, since a filter that matches
+# nothing would pass.
+add_executable(parallel_tests parallel/test_parallel.c)
+target_link_libraries(parallel_tests PRIVATE test_support)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS parallel/test_parallel.c)
+file(STRINGS parallel/test_parallel.c parallel_tests REGEX "^Test\\(")
+list(TRANSFORM parallel_tests REPLACE "^Test\\(parallel, ([a-z_]+).*" "\\1")
+foreach(name ${parallel_tests})
+    foreach(ranks 1 2 3 4)
+        add_unfold_test(${name}_on_${ranks} ${MPIEXEC_EXECUTABLE} -n ${ranks} --oversubscribe --bind-to none
+                        $<TARGET_FILE:parallel_tests> --filter parallel/${name} -j1)
+    endforeach()
+endforeach()
 
 # Python tests drive the program as users do. Under the sanitizers only the quick ones run.
 file(GLOB system_tests CONFIGURE_DEPENDS system/test_*.py)

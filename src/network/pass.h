@@ -64,8 +64,8 @@ double pass_error(const Pass *pass, int k, double *each);
  * after layer k, for k from `first_scored` on. */
 void pass_evaluate(Pass *pass, Samples samples, int first_scored, int depth, double *errors);
 
-/* The network's estimates x (b, n) for any number of measurements y (b, m). */
-void pass_infer(Pass *pass, Matrix y, Matrix x);
+/* The network's estimates x (b, n) for any number of samples. Only the oracle needs their truth. */
+void pass_infer(Pass *pass, Samples samples, Matrix x);
 
 /* Sets the gradient at x_k to that of weight pass_error(k). Seed x_(k+1) and x_k before layer k's backward.
  */

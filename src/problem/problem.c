@@ -88,6 +88,10 @@ double problem_bytes(const Settings *settings) {
            sizeof(float) * samples * (m + n + 4 * ROW_ALIGNMENT);
 }
 
+int problem_guaranteed_sparsity(const Problem *problem) {
+    return (int)fmin(ceil((1 / problem->coherence + 1) / 2) - 1, problem->sensing.n);
+}
+
 static void export_samples(Record *record, const char *name, Matrix samples, double scale,
                            const float *unit) {
     float *stored = record_array(record, name, FIELD_FLOAT32, MATRIX(samples.rows, samples.columns));
@@ -111,7 +115,5 @@ void problem_export(const Problem *problem, Record *record) {
     record_real(record, "@y_unit", sensing->y_scale);
     record_real(record, "@lipschitz", analysis_lipschitz(&problem->analysis));
     record_real(record, "@mu", problem->coherence);
-    /* The convergence proof contracts while (2 s - 1) mu < 1. */
-    record_integer(record, "@guaranteed_sparsity",
-                   (int64_t)fmin(ceil((1 / problem->coherence + 1) / 2) - 1, sensing->n));
+    record_integer(record, "@guaranteed_sparsity", problem_guaranteed_sparsity(problem));
 }

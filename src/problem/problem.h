@@ -25,6 +25,9 @@ void problem_close(Problem *problem);
 /* About the most memory that problem_open needs. */
 double problem_bytes(const Settings *settings);
 
+/* The largest s for which the convergence proof contracts: (2 s - 1) mu < 1. */
+int problem_guaranteed_sparsity(const Problem *problem);
+
 /* A, x_test and y_test in the user's units, with those units. */
 void problem_export(const Problem *problem, Record *record);
 

@@ -46,7 +46,7 @@ static double time_inference(const Network *network, const Problem *problem, int
     for (int i = 0; i < COUNT(seconds) && !arena.failed; i++) {
         sampler_draw(&sampler, PURPOSE_TEST, (uint64_t)i * batch, NULL, samples);
         seconds[i] = -clock_seconds();
-        pass_infer(&pass, samples.y, samples.x);
+        pass_infer(&pass, (Samples){.y = samples.y}, samples.x);
         seconds[i] += clock_seconds();
     }
     for (size_t i = 0; i < matrix_floats(samples.x) && !arena.failed; i++)
