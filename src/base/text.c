@@ -39,7 +39,7 @@ static int edit_distance(const char *a, const char *b) {
 void suggestion_offer(Suggestion *suggestion, const char *candidate) {
     int length = (int)strlen(suggestion->typed), distance = edit_distance(suggestion->typed, candidate);
     if (length >= 3 && strcasestr(candidate, suggestion->typed))
-        distance = MIN(distance, 2);
+        distance = MIN(distance, 1);
     if (distance <= (length + 1) / 2 && (!suggestion->best || distance < suggestion->distance)) {
         suggestion->best = candidate;
         suggestion->distance = distance;

@@ -53,7 +53,8 @@ def hyperlista(layers, a, y, x, row):
         step = (y - x @ a.T) @ p["W"].T
         size = np.abs(step * p["row_scale"]).sum(axis=1, keepdims=True)
         first = size if first is None else first
-        spared = np.rint(x.shape[1] * np.clip(row["c3"] * np.log(first / size), 0, 1)).astype(int)
+        fall = np.divide(first, size, out=np.ones_like(size), where=size > 0)
+        spared = np.rint(x.shape[1] * np.clip(row["c3"] * np.log(fall), 0, 1)).astype(int)
         v = x + step + row["c2"] * counts(x) * (x - previous)
         previous, x = x, shrink(v, row["c1"] * size, spared)
         yield x

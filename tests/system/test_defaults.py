@@ -21,5 +21,9 @@ def test_a_trained_network_beats_ista_at_its_depth(problem):
     grid = f"\nsteps: 300\ngrid:\n- method: {TRAINED}\n- {{method: ista, lambda: [0.025, 0.1, 0.4]}}"
     results = rows(run_job(problem + grid))
     for row in results:
-        ista = [other["nmse_db"] for other in results if other["method"] == "ista" and other["problem"] == row["problem"]]
+        ista = [
+            other["nmse_db"]
+            for other in results
+            if other["method"] == "ista" and other["problem"] == row["problem"]
+        ]
         assert row["method"] == "ista" or row["nmse_db"] < np.min(ista), row["method"]

@@ -6,7 +6,9 @@ import numpy as np
 import pytest
 from program import TINY, assert_same_study, rows, run_job, unfold
 
-GRID = TINY + "batch: 50\ncondition: 5\nmethod: [lista, lista-cpss, lvamp, ista]\nrecipe: [fast, end-to-end]\n"
+GRID = (
+    TINY + "batch: 50\ncondition: 5\nmethod: [lista, lista-cpss, lvamp, ista]\nrecipe: [fast, end-to-end]\n"
+)
 
 
 @pytest.mark.parametrize(("group", "few", "many"), [(1, None, 3), (2, 2, 5), (3, 3, 4)])
@@ -19,7 +21,10 @@ def test_with_fixed_groups_any_rank_count_gives_the_same_bits(group, few, many):
 
 def test_group_sizes_agree_closely():
     job = TINY + "method: [lista, lista-cp]\nrecipe: end-to-end\nbatch: 50\n"
-    alone, together = run_job(job, name="alone"), run_job(job + "ranks_per_trial: 3", name="together", ranks=3)
+    alone, together = (
+        run_job(job, name="alone"),
+        run_job(job + "ranks_per_trial: 3", name="together", ranks=3),
+    )
     for one, other in zip(rows(alone), rows(together), strict=True):
         assert one["id"] == other["id"]
         np.testing.assert_allclose(one["nmse_by_layer"], other["nmse_by_layer"], atol=0.01)

@@ -28,7 +28,9 @@ def test_stored_arrays_replay_to_the_recorded_errors(settings):
     with h5py.File(path) as study:
         for row in rows(path):
             assert row["status"] == "done", row["method"]
-            np.testing.assert_allclose(replay(study, row), row["nmse_by_layer"], atol=0.01, err_msg=row["method"])
+            np.testing.assert_allclose(
+                replay(study, row), row["nmse_by_layer"], atol=0.01, err_msg=row["method"]
+            )
             assert row["nmse_db"] == row["nmse_by_layer"][-1]
 
 
@@ -46,7 +48,9 @@ def test_the_layout():
         assert (study.attrs["format"], study.attrs["format_version"]) == ("unfold-study", 1)
         assert study["runs/1"].attrs["job"] == job
         assert study["runs/1"].attrs["command"].endswith("run study.yaml --set snr_db=inf")
-        assert {"version", "commit", "kernels", "ranks", "mpi", "started", "ended"} <= set(study["runs/1"].attrs)
+        assert {"version", "commit", "kernels", "ranks", "mpi", "started", "ended"} <= set(
+            study["runs/1"].attrs
+        )
         trial = study["trials"][free["id"]]
         assert (trial["W1"].shape, trial["W2"].shape) == ((4, 40, 20), (4, 40, 40))
         assert (trial["W1"].dtype, trial["W1"].fletcher32) == (np.float32, True)
@@ -60,7 +64,9 @@ def test_the_layout():
 def test_xarray_opens_the_results():
     xarray = pytest.importorskip("xarray")
     pytest.importorskip("h5netcdf")
-    with xarray.open_dataset(run_job(TINY + "method: [ista, fista]"), group="results", engine="h5netcdf") as table:
+    with xarray.open_dataset(
+        run_job(TINY + "method: [ista, fista]"), group="results", engine="h5netcdf"
+    ) as table:
         assert table["nmse_by_layer"].dims == ("trial", "layer")
         assert table["method"].values.tolist() == ["ista", "fista"]
 
@@ -94,7 +100,10 @@ def test_the_coupling_gap_is_recorded_before_and_after():
     with h5py.File(path) as study:
         a = study["problems"][rows(path)[0]["problem"]]["A"][:]
         untrained, trained = (study["trials"][row["id"]] for row in rows(path))
-        for trial, recorded in ((untrained, trained["coupling_gap_start"]), (trained, trained["coupling_gap"])):
+        for trial, recorded in (
+            (untrained, trained["coupling_gap_start"]),
+            (trained, trained["coupling_gap"]),
+        ):
             gaps = np.linalg.norm(trial["W2"][:] - np.eye(40) + trial["W1"][:] @ a, 2, axis=(1, 2))
             np.testing.assert_allclose(recorded, [np.nan, *gaps[1:]], rtol=1e-4)
         np.testing.assert_allclose(trained["coupling_gap_start"][1:], 0.5, rtol=0.15)
