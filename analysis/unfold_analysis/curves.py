@@ -2,33 +2,35 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 
 from .grid import Entry, best_of_each, by_problem, group
-from .plot import DASHES, Plot, at_most, colour, label, logarithmic, styles
-from .study import Study
+from .plot import DASHES, MOST_PANELS, Plot, Style, at_most, label, logarithmic, look
+from .study import Array, Study
 
-MOST_CURVES = 12
+MOST_CURVES, MOST_ROWS = 12, 4
 FAR_BELOW_DB = 25  # a level so far under the curves would squash them, so it is written and not drawn
 
-Style = dict[str, Any]
+TRAINING: Style = {"label": None, "linestyle": (0, (3, 2)), "linewidth": 1}
 Panels = dict[str, list[tuple[Entry, Style]]]
 
 
-def choose_curves(groups: Mapping[str, list[Entry]], most: int = 16) -> tuple[Panels, str]:
+def choose_curves(groups: Mapping[str, list[Entry]], most: int = MOST_PANELS) -> tuple[Panels, str]:
     """Every entry if the legend can tell them apart, else each method's best; and a note for the caption."""
     groups, note = at_most(groups, most)
     names = dict.fromkeys((entry.method, entry.name) for entries in groups.values() for entry in entries)
-    siblings = group(names, lambda pair: pair[0]).values()
-    if len(names) <= MOST_CURVES and all(len(alike) <= len(DASHES) for alike in siblings):
-        look = styles(names)
-        return {title: [(e, look[e.name]) for e in entries] for title, entries in groups.items()}, note
-    look = styles((method, method) for method, _ in names)
+    siblings = group(names, lambda pair: pair[0])
+    if len(names) <= MOST_CURVES and all(len(alike) <= len(DASHES) for alike in siblings.values()):
+        styles = {
+            name: look(method) | {"label": name, "linestyle": dash}
+            for alike in siblings.values()
+            for (method, name), dash in zip(alike, DASHES, strict=False)
+        }
+        return {title: [(e, styles[e.name]) for e in entries] for title, entries in groups.items()}, note
     panels = {
-        title: [(e, look[e.method]) for e in best_of_each(entries, lambda e: e.method)]
+        title: [(e, look(e.method)) for e in best_of_each(entries, lambda e: e.method)]
         for title, entries in groups.items()
     }
     return panels, " Each method is shown with its best settings on validation." + note
@@ -38,16 +40,15 @@ def plot_layers(name: str, caption: str, entries: Sequence[Entry]) -> Plot:
     panels, note = choose_curves(by_problem(entries))
     plot = Plot(name, caption + note, len(panels))
     for axes, (title, curves) in zip(plot.axes, panels.items(), strict=True):
-        _draw_errors(axes, curves)
-        label(axes, title, "layer", "test NMSE (dB)")
+        _draw_errors(axes, title, curves)
     return plot
 
 
-def draw_by_layer(axes: Axes, values: Any, style: Style) -> None:
+def draw_by_layer(axes: Axes, values: Array, style: Style) -> None:
     axes.plot(np.arange(1, len(values) + 1), values, **style, marker="o" if len(values) == 1 else "")
 
 
-def _draw_errors(axes: Axes, curves: Sequence[tuple[Entry, Style]]) -> None:
+def _draw_errors(axes: Axes, title: str, curves: Sequence[tuple[Entry, Style]]) -> None:
     lowest = min(
         (entry.mean("nmse_db") for entry, _ in curves if entry.method != "oracle"), default=-math.inf
     )
@@ -56,31 +57,37 @@ def _draw_errors(axes: Axes, curves: Sequence[tuple[Entry, Style]]) -> None:
         if len(errors) > 1:
             draw_by_layer(axes, errors, style)
         elif level < lowest - FAR_BELOW_DB:
-            axes.text(0.03, 0.03, f"↓ oracle: {level:.0f} dB", transform=axes.transAxes, fontsize=8)
+            title += f" (oracle: {level:.0f} dB)"
         else:
-            axes.axhline(level, linewidth=1, **style)
+            axes.axhline(level, **style | {"linewidth": 1})
+    label(axes, title, "layer", "test NMSE (dB)")
 
 
 def plot_learning(name: str, caption: str, study: Study, entries: Sequence[Entry]) -> Plot:
     """A row for each problem and recipe, since recipes differ widely in their numbers of steps."""
-    rows, note = choose_curves(group(entries, lambda e: f"{e.problem}, {e.settings['recipe']}"), most=4)
-    caption += " Bold: held-out (validation) samples. Pale: training samples. One seed of each."
+    rows, note = at_most(group(entries, lambda e: f"{e.problem}, {e.settings['recipe']}"), MOST_ROWS)
+    caption += (
+        " One seed of each method's best settings. Held out is the validation set; training is that step's "
+        "batch."
+    )
     plot = Plot(name, caption + note, 3 * len(rows), columns=3)
     quantities = [
         ("loss", "loss", "val_loss"),
         ("NMSE (dB)", "train_nmse_db", "val_nmse_db"),
         ("PSNR (dB)", "train_psnr_db", "val_psnr_db"),
     ]
-    for row, (title, curves) in enumerate(rows.items()):
-        histories = [(study.history(entry.done[0]["id"]), style) for entry, style in curves]
+    for row, (title, alike) in enumerate(rows.items()):
+        histories = [
+            (study.history(e.done[0]["id"]), look(e.method)) for e in best_of_each(alike, lambda e: e.method)
+        ]
         for axes, (quantity, training, held_out) in zip(plot.axes[3 * row :], quantities, strict=False):
             for history, style in histories:
-                axes.plot(history["step"], history[training], **{**style, "label": None}, alpha=0.35)
+                axes.plot(history["step"], history[training], **style | TRAINING)
                 axes.plot(history["step"], history[held_out], **style)
             label(axes, title, "step", quantity)
         logarithmic(plot.axes[3 * row], "y")
-    plot.axes[-1].plot([], color=colour("oracle"), label="held out")
-    plot.axes[-1].plot([], color=colour("oracle"), alpha=0.35, label="training")
+    plot.axes[-1].plot([], color="black", label="held out")
+    plot.axes[-1].plot([], color="black", **TRAINING | {"label": "training"})
     return plot
 
 

@@ -1,6 +1,7 @@
 """The table as its reader thinks of it: problems, each with entries, each repeated over seeds."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -76,46 +77,26 @@ class Entry:
 
 
 class Grid:
-    """What the report's sections draw from."""
+    """What the report's sections draw from. `axes` are those that the user chose for the heat map."""
 
     def __init__(self, study: Study, where: Sequence[tuple[str, str]] = (), axes: Sequence[str] = ()) -> None:
         self.study, self.axes = study, axes
-        self.keys = _setting_keys(study.table)
+        keys = _setting_keys(study.table)
         for key in [*axes, *(key for key, _ in where)]:
-            if key not in self.keys:
-                raise InputError(f"{study.path} has no key '{key}'; it has {', '.join(self.keys)}")
+            if key not in keys:
+                raise InputError(f"'{key}' is no axis of {study.path}; its keys are {', '.join(keys)}")
         self.entries = [
-            Entry(trials, {key: trials[0][key] for key in self.keys if key in trials[0]})
+            Entry(trials, {key: trials[0][key] for key in keys if key in trials[0]})
             for trials in group(_trials(study.table), lambda trial: trial["config"]).values()
         ]
         for key, value in where:
-            values = {text(entry.settings[key]) for entry in self.entries if key in entry.settings}
-            if value not in values:
-                raise InputError(
-                    f"no trial has {key}={value}; its values are: {', '.join(sorted(values)) or 'none'}"
-                )
-            self.entries = [entry for entry in self.entries if text(entry.settings.get(key, value)) == value]
-        self.problem_keys = self._name_entries()
-        # The entries that recovered signals under every seed, the oracle among them.
+            self.entries = _select(self.entries, key, value)
+        self.keys = [key for key in keys if key not in SCHEDULE_KEYS[1:]]
+        self.varying = [key for key in self.keys if varies(self.entries, key)]
+        self.problem_keys = _name_problems(self.entries, self.varying)
+        _name_entries(self.entries, [key for key in self.varying if key not in self.problem_keys])
+        # The entries that have an NMSE under every seed, the oracle among them.
         self.scored = [e for e in self.entries if e.done == e.trials and not math.isnan(e.mean("nmse_db"))]
-
-    def describe_shared(self) -> str:
-        """The settings that every trial has in common."""
-        shared = [key for key in self.keys if key not in SCHEDULE_KEYS[1:] and not varies(self.entries, key)]
-        return f"All have {self.entries[0].describe(shared)}." if self.entries else ""
-
-    def _name_entries(self) -> list[str]:
-        problems = group(self.entries, lambda entry: entry.trials[0]["problem_config"]).values()
-        shared = [key for key in self.keys if not any(varies(entries, key) for entries in problems)]
-        shared = [key for key in shared if key not in ("method", "recipe")]
-        problem_keys = telling_keys(self.entries, shared)
-        for entry in self.entries:
-            entry.problem = entry.describe(problem_keys or ["snr_db"]) or "the default problem"
-        for method, siblings in group(self.entries, lambda entry: entry.method).items():
-            telling = telling_keys(siblings, [key for key in self.keys if key not in shared])
-            for entry in siblings:
-                entry.name = f"{method} {entry.describe(telling)}".strip()
-        return problem_keys
 
 
 def group(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
@@ -141,23 +122,42 @@ def varies(entries: Iterable[Entry], key: str) -> bool:
     return len({entry.settings.get(key) for entry in entries}) > 1
 
 
-def telling_keys(entries: Sequence[Entry], keys: Iterable[str]) -> list[str]:
-    """The keys that tell entries apart which the keys before them do not."""
-    telling, groups = [], [list(entries)]
-    for key in keys:
-        if any(varies(alike, key) for alike in groups):
-            telling.append(key)
-            groups = [part for alike in groups for part in _split(alike, key)]
-    return telling
-
-
 def text(value: Any) -> str:
     """A setting as a job would give it."""
     return f"{value:.10g}" if isinstance(value, float) else str(value)
 
 
-def _split(entries: list[Entry], key: str) -> Iterable[list[Entry]]:
-    return group(entries, lambda entry: entry.settings.get(key)).values()
+def _select(entries: list[Entry], key: str, value: str) -> list[Entry]:
+    """An entry that the key does not concern stays, as the baselines should."""
+    values = dict.fromkeys(text(entry.settings[key]) for entry in entries if key in entry.settings)
+    if value not in values:
+        raise InputError(f"no trial has {key}={value}; the values are: {', '.join(values) or 'none'}")
+    return [entry for entry in entries if text(entry.settings.get(key, value)) == value]
+
+
+def _name_problems(entries: list[Entry], varying: list[str]) -> list[str]:
+    """Returns the keys in which the problems differ."""
+    problems = group(entries, lambda entry: entry.trials[0]["problem_config"])
+    keys = [key for key in varying if not any(varies(alike, key) for alike in problems.values())]
+    keys = [key for key in keys if key not in ("method", "recipe")]
+    titles = {config: alike[0].describe(keys or ["snr_db"]) for config, alike in problems.items()}
+    uses = Counter(titles.values())
+    for config, title in titles.items():
+        for entry in problems[config]:
+            entry.problem = title if title and uses[title] == 1 else f"{title} problem {config}".strip()
+    return keys
+
+
+def _name_entries(entries: list[Entry], varying: list[str]) -> None:
+    """What a recipe brings with it, such as its steps, goes without saying."""
+    for method, siblings in group(entries, lambda entry: entry.method).items():
+        recipes = group(siblings, lambda entry: entry.settings.get("recipe")).values()
+        keys = ["recipe"] if len(recipes) > 1 else []
+        keys += [key for key in varying if any(varies(alike, key) for alike in recipes)]
+        revised = any(len({entry.trials[0]["revision"] for entry in alike}) > 1 for alike in recipes)
+        for entry in siblings:
+            revision = f" revision={entry.trials[0]['revision']}" if revised else ""
+            entry.name = f"{method} {entry.describe(keys)}".strip() + revision
 
 
 def _setting_keys(table: dict[str, Array]) -> list[str]:

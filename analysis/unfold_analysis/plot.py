@@ -2,7 +2,7 @@
 
 import math
 from base64 import b64encode
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from html import escape
 from io import BytesIO
 from pathlib import Path
@@ -14,6 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
 Item = TypeVar("Item")
+Style = dict[str, Any]  # arguments of Axes.plot
 
 MOST_PANELS = 16
 PANEL_WIDTH, PANEL_HEIGHT = 3.7, 2.9  # inches, with the margins for labels
@@ -33,6 +34,7 @@ STYLE: dict[Any, Any] = {
     "legend.handlelength": 2.8,
     "lines.linewidth": 1.4,
     "lines.markersize": 5,
+    "lines.scale_dashes": False,
     "pdf.fonttype": 42,  # publishers refuse Type 3
     "svg.hashsalt": "unfold",  # the same study gives the same page
     "text.parse_math": False,  # a $ in a user's text is a dollar
@@ -55,11 +57,13 @@ COLOURS = {
     "nlista": "#1b2a80",
     "grasp": "#a1125e",
 }
-DASHES = ("-", "--", "-.", ":", (0, (6, 1, 1, 1, 1, 1)))
+DASHES = ("-", (0, (6, 2.5)), (0, (1.5, 2)), (0, (8, 2, 1.5, 2)), (0, (6, 2, 1.5, 2, 1.5, 2)))
 
 
-def colour(method: str) -> str:
-    return COLOURS.get(method, "#3d5a6c")
+def look(method: str) -> Style:
+    """The same in every figure. A free network is wider, since its coupled twin often lies right on it."""
+    width = {"linewidth": 2.8, "zorder": 1.9} if method in ("lista", "lista-ss") else {}
+    return {"label": method, "color": COLOURS.get(method, "#3d5a6c"), **width}
 
 
 class Plot:
@@ -67,7 +71,7 @@ class Plot:
 
     def __init__(self, name: str, caption: str, panels: int, columns: int = 0) -> None:
         self.name, self.caption = name, caption
-        self.columns = columns or (panels if panels < 4 else 2 if panels == 4 else 3 if panels < 10 else 4)
+        self.columns = columns or {1: 1, 2: 2, 3: 3, 4: 2, 5: 3, 6: 3, 9: 3}.get(panels, 4)
         self.rows = math.ceil(panels / self.columns)
         self.figure = Figure()
         self.axes = [self.figure.add_subplot(self.rows, self.columns, i + 1) for i in range(panels)]
@@ -88,7 +92,7 @@ class Plot:
         self.figure.savefig(folder / f"{self.name}.png", dpi=200)
 
     def _lay_out(self) -> None:
-        scale = {1: 1.4, 2: 1.15}.get(self.columns, 1)
+        scale = {1: 1.4, 2: 1.3}.get(self.columns, 1)
         inner_width, inner_height = PANEL_WIDTH * scale - 0.9, PANEL_HEIGHT * min(scale, 1.2) - 0.95
         top = 0.25 + 0.15 * max(axes.get_title().count("\n") for axes in self.axes)
         width = self.columns * (self.left + inner_width + self.right)
@@ -141,16 +145,6 @@ def logarithmic(axes: Axes, which: str) -> None:
         axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 200 * low else (1,), numticks=8))
         axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
         axis.set_minor_locator(NullLocator())
-
-
-def styles(names: Iterable[tuple[str, str]]) -> dict[str, dict[str, Any]]:
-    """For each (method, name), the same look in every panel: the method's colour and a dash of its own."""
-    siblings: dict[str, int] = {}
-    found = {}
-    for method, name in dict.fromkeys(names):
-        place = siblings[method] = siblings.get(method, -1) + 1
-        found[name] = {"label": name, "color": colour(method), "linestyle": DASHES[place % len(DASHES)]}
-    return found
 
 
 def at_most(groups: Mapping[str, Item], most: int = MOST_PANELS) -> tuple[dict[str, Item], str]:

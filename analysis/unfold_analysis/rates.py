@@ -6,11 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.axes import Axes
 
-from .curves import Style, choose_curves
+from .curves import MOST_ROWS, choose_curves
 from .grid import Entry, Grid, by_problem, group
-from .plot import Plot, at_most, label
+from .plot import Plot, Style, at_most, label
 
-MOST_ROWS, MOST_TICKS = 4, 8
+MOST_TICKS = 8
 
 
 def plot_rates(name: str, grid: Grid, entries: Sequence[Entry]) -> Plot:

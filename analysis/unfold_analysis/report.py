@@ -21,6 +21,12 @@ def report(grid: Grid, figures: Path | None = None) -> str:
                 sections.setdefault(heading, []).append(block.html())
                 if figures and isinstance(block, Plot):
                     block.save(figures)
+    return page(grid.study.path.name, _summary(grid), sections)
+
+
+def _summary(grid: Grid) -> str:
     trials = counted(sum(len(entry.trials) for entry in grid.entries), "trial")
-    summary = f"{trials} on {counted(len(by_problem(grid.entries)), 'problem')}. {grid.describe_shared()}"
-    return page(grid.study.path.name, summary, sections)
+    shared = grid.entries and grid.entries[0].describe(key for key in grid.keys if key not in grid.varying)
+    return f"{trials} on {counted(len(by_problem(grid.entries)), 'problem')}" + (
+        f", with {shared}." if shared else "."
+    )

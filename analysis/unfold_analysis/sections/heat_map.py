@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 
-from ..grid import SCHEDULE_KEYS, Entry, Grid, best_of_each, group, text
+from ..grid import Entry, Grid, best_of_each, group, text
 from ..page import Blocks
 from ..plot import Plot, at_most, label
 from ..study import InputError
@@ -57,7 +57,7 @@ def _default_axes(grid: Grid, entries: list[Entry]) -> tuple[str, ...]:
 
     if cells(("lambda", "schedule")):
         return "lambda", "schedule"
-    keys = [key for key in grid.keys if key not in SCHEDULE_KEYS[1:] and len(_values(entries, key)) > 1]
+    keys = [key for key in grid.varying if len(_values(entries, key)) > 1]
     return max(filter(cells, combinations(reversed(keys), 2)), key=cells, default=())
 
 
@@ -76,14 +76,15 @@ def _values(entries: list[Entry], key: str) -> dict[Any, int]:
 
 
 def _draw(plot: Plot, axes: Axes, errors: Any) -> None:
-    image = axes.imshow(errors, cmap="viridis_r", aspect="auto", origin="lower", interpolation="none")
+    image = axes.imshow(errors, cmap="viridis_r", aspect="auto", interpolation="none")
     axes.grid(False)
     if errors.size > MOST_WRITTEN_CELLS or errors.shape[1] > 7 or errors.shape[0] > MOST_TICKS:
         plot.figure.colorbar(image, axes.inset_axes((1.03, 0, 0.04, 1)))
         plot.right = 0.8
         return
+    darkness = np.asarray(image.norm(errors))
     for row, column in np.argwhere(~np.isnan(errors)):
-        ink = "white" if image.norm(errors[row, column]) > 0.45 else "black"
+        ink = "white" if darkness[row, column] > 0.45 else "black"
         axes.text(column, row, f"{errors[row, column]:.1f}", ha="center", va="center", color=ink, fontsize=8)
 
 

@@ -1,8 +1,13 @@
 """Training on a fixed set: does the network learn the problem, or the samples?"""
 
+from statistics import fmean
+
+import numpy as np
+
 from ..curves import plot_learning, trained
-from ..grid import Grid, group
+from ..grid import Entry, Grid, Trial, group
 from ..page import Blocks, Table, Verdict, number
+from ..study import Study
 
 GAP_DB = 3
 
@@ -11,31 +16,31 @@ def section(grid: Grid) -> Blocks:
     networks = trained(grid.study, [entry for entry in grid.scored if "train_samples" in entry.settings])
     if not networks:
         return
-    rows = []
+    training = {e: fmean(_training_db(grid.study, trial) for trial in e.done) for e in networks}
     for recipe, entries in group(networks, lambda entry: entry.settings["recipe"]).items():
-        gaps = []
-        for entry in entries:
-            training, held_out = (
-                sum(grid.study.array(f"trials/{trial['id']}/history/{curve}")[-1] for trial in entry.done)
-                / len(entry.done)
-                for curve in ("train_nmse_db", "val_nmse_db")
-            )
-            gaps.append(held_out - training)
-            figures = {
-                "training": training,
-                "held out": held_out,
-                "gap": gaps[-1],
-                "test": entry.mean("nmse_db"),
-            }
-            rows.append(
-                {"problem": entry.problem, "method": entry.name}
-                | {f"{name} (dB)": number(value) for name, value in figures.items()}
-            )
+        gaps = [entry.mean("val_nmse_db") - training[entry] for entry in entries]
         yield Verdict(
             f"Does {recipe} generalise from the fixed set?",
             [gap < GAP_DB for gap in gaps],
-            f"A network does if its held-out NMSE ends within {GAP_DB} dB of its training NMSE; "
+            f"The stored network's held-out NMSE must be within {GAP_DB} dB of its training NMSE; "
             f"the widest gap is {max(gaps):.1f} dB.",
         )
     yield plot_learning("overfitting", "Training on a fixed set of samples.", grid.study, networks)
-    yield Table(rows)
+    yield Table([_row(entry, training[entry]) for entry in networks])
+
+
+def _training_db(study: Study, trial: Trial) -> float:
+    """At the record of the parameters that were kept, which need not be the last."""
+    history = study.history(trial["id"])
+    kept = np.nan_to_num(abs(history["val_nmse_db"] - trial["val_nmse_db"]), nan=np.inf).argmin()
+    return float(history["train_nmse_db"][kept])
+
+
+def _row(entry: Entry, training: float) -> dict[str, str]:
+    return {
+        "problem": entry.problem,
+        "method": entry.name,
+        "training (dB)": number(training),
+        "held out (dB)": number(entry.mean("val_nmse_db")),
+        "test (dB)": number(entry.mean("nmse_db")),
+    }

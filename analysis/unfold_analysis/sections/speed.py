@@ -4,7 +4,7 @@ import math
 
 from ..grid import Entry, Grid, by_problem, group
 from ..page import Blocks
-from ..plot import Plot, at_most, colour, label, logarithmic
+from ..plot import Plot, at_most, label, logarithmic, look
 
 MARKERS = "os^Dv<>PXp"
 MOST_POINTS = 30  # of one method in one panel
@@ -26,7 +26,7 @@ def section(grid: Grid) -> Blocks:
         axes.step(*_points(_frontier(entries)), where="post", color="#c4c9cf", linewidth=1)
         for method, alike in group(entries, lambda entry: entry.method).items():
             points = _points(sorted(alike, key=lambda entry: entry.score)[:MOST_POINTS])
-            axes.plot(*points, markers[method], color=colour(method), label=method)
+            axes.plot(*points, markers[method], **look(method))
         label(axes, title, "time a signal (µs)", "test NMSE (dB)")
         logarithmic(axes, "x")
     yield plot

@@ -8,7 +8,7 @@ import numpy as np
 from ..curves import draw_by_layer
 from ..grid import Entry, Grid
 from ..page import Blocks, Table, Text, Verdict, number
-from ..plot import Plot, at_most, colour, label
+from ..plot import COLOURS, DASHES, Plot, at_most, label
 from ..study import Array, Study
 
 FALL = 0.5  # from the first third of the layers to the last third
@@ -105,8 +105,8 @@ def _plot(cases: list[Case]) -> Plot:
     caption = "The gap's spectral norm and the threshold at each layer: the mean over seeds, and their range."
     plot = Plot("theorem1", caption + note, 2 * len(shown), columns=2)
     for gap, theta, (title, case) in zip(plot.axes[::2], plot.axes[1::2], shown.items(), strict=True):
-        before = {"label": "before training", "color": colour("ista"), "linestyle": "--"}
-        after = {"label": "after training", "color": colour("lista")}
+        before = {"label": "before training", "color": COLOURS["ista"], "linestyle": DASHES[1]}
+        after = {"label": "after training", "color": COLOURS["lista"]}
         for axes, values, style in (
             (gap, case.start, before),
             (gap, case.gap, after),

@@ -34,11 +34,11 @@ def section(grid: Grid) -> Blocks:
         "Does the error fall linearly?",
         [fit >= STRAIGHT and e.mean("rate_db") > 0 for e, fit in fits.items() if not math.isnan(fit)],
         f"A falling line must fit with R² ≥ {STRAIGHT:g} over the layers that are {CLEAR_OF_FLOOR_DB} dB or "
-        f"more above the floor, of which it takes {LEAST_LAYERS}.",
+        f"more above the floor. Fewer than {LEAST_LAYERS} such layers test nothing.",
     )
     yield _floor_verdict(networks)
     yield Verdict(
-        "Does it end below ISTA with any fixed lambda?",
+        "Does it end below ISTA with a fixed lambda?",
         [
             e.mean("nmse_db") < ista.mean("nmse_db")
             for e in networks

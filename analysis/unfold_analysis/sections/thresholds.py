@@ -9,7 +9,7 @@ from ..page import Blocks
 from ..plot import Plot, at_most, label, logarithmic
 from ..study import Study
 
-MOST_NETWORKS, MOST_LAYERS = 6, 8
+MOST_NETWORKS, MOST_LAYERS = 8, 8
 
 
 def section(grid: Grid) -> Blocks:
@@ -33,7 +33,8 @@ def _by_layer(entries: list[Entry]) -> Plot:
 
 
 def _by_step(study: Study, networks: list[Entry]) -> Plot:
-    shown, note = at_most({f"{entry.name}, {entry.problem}": entry for entry in networks}, MOST_NETWORKS)
+    titled = {f"{e.name}, {problem}": e for problem, alike in by_problem(networks).items() for e in alike}
+    shown, note = at_most(titled, MOST_NETWORKS)
     caption = "Thresholds during training, for one seed of each method's best settings."
     plot = Plot("thresholds-by-step", caption + note, len(shown))
     histories = [study.history(entry.done[0]["id"]) for entry in shown.values()]
