@@ -52,6 +52,11 @@ static bool has_failed(const Table *table, int row) {
     return strcmp(table_text(table, "status", row), "failed") == 0;
 }
 
+static bool is_retry(const Table *table, int row, int earlier) {
+    return has_failed(table, earlier) &&
+           table_number(table, "run", row) > table_number(table, "run", earlier);
+}
+
 static int by_position(const void *a, const void *b, void *column) {
     const Cell *cells = ((const Column *)column)->cells;
     double left = cells[*(const int *)a].number, right = cells[*(const int *)b].number;
@@ -68,7 +73,7 @@ static void merge_rows(Inventory *inventory) {
         return;
     for (int i = 1; i < table->rows; i++)
         if (strcmp(table_text(table, "id", rows[i - 1]), table_text(table, "id", rows[i])) == 0)
-            dropped[has_failed(table, rows[i - 1]) ? rows[i - 1] : rows[i]] = true;
+            dropped[is_retry(table, rows[i], rows[i - 1]) ? rows[i - 1] : rows[i]] = true;
     for (int row = 0; row < table->rows; row++)
         if (dropped[row])
             inventory->published -= row < published;
