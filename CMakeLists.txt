@@ -41,7 +41,7 @@ endfunction()
 sources_in(core_sources base kernels settings network methods io store greedy classify)
 list(FILTER core_sources EXCLUDE REGEX /src/kernels/isa/)
 add_library(unfold_core STATIC ${core_sources} ${kernel_objects})
-target_link_libraries(unfold_core PUBLIC unfold_blas HDF5::HDF5 hdf5::hdf5_hl PkgConfig::MATIO PkgConfig::ZIP
+target_link_libraries(unfold_core PUBLIC unfold_blas HDF5::HDF5 hdf5::hdf5_hl unfold_matio PkgConfig::ZIP
                                          ZLIB::ZLIB Threads::Threads m)
 
 # Studies: everything that runs on MPI ranks.

@@ -10,10 +10,18 @@ run_packages=(gcc libc6-dev make cmake pkg-config openmpi-bin libopenmpi-dev lib
 # Open MPI refuses to run as root otherwise, and containers have no other user.
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
 
+in_conda() {
+    [[ -x ${CONDA_PREFIX:-/nowhere}/bin/mpirun ]]
+}
+
+# A conda environment has a build of its own, since CMake would keep the libraries that it found first.
+# shellcheck disable=SC2034
+build_folder=build$(! in_conda || echo -conda)
+
 # install_packages NAME...: the Debian packages among these that are missing.
 # Without Debian's tools, or inside a conda environment with MPI, CMake is left to say what it lacks.
 install_packages() {
-    if ! command -v dpkg-query >/dev/null || [[ -x ${CONDA_PREFIX:-/nowhere}/bin/mpirun ]]; then
+    if ! command -v dpkg-query >/dev/null || in_conda; then
         return
     fi
     local missing=() as_root=() package
