@@ -13,7 +13,7 @@ from .study import Array, Study
 MOST_CURVES, MOST_ROWS = 12, 4
 FAR_BELOW_DB = 25  # a level so far under the curves would squash them, so it is written and not drawn
 
-TRAINING: Style = {"label": None, "linestyle": (0, (3, 2)), "linewidth": 1}
+TRAINING: Style = {"linestyle": (0, (3, 2)), "linewidth": 1}
 Panels = dict[str, list[tuple[Entry, Style]]]
 
 
@@ -82,12 +82,12 @@ def plot_learning(name: str, caption: str, study: Study, entries: Sequence[Entry
         ]
         for axes, (quantity, training, held_out) in zip(plot.axes[3 * row :], quantities, strict=False):
             for history, style in histories:
-                axes.plot(history["step"], history[training], **style | TRAINING)
+                axes.plot(history["step"], history[training], color=style["color"], **TRAINING)
                 axes.plot(history["step"], history[held_out], **style)
             label(axes, title, "step", quantity)
         logarithmic(plot.axes[3 * row], "y")
     plot.axes[-1].plot([], color="black", label="held out")
-    plot.axes[-1].plot([], color="black", **TRAINING | {"label": "training"})
+    plot.axes[-1].plot([], color="black", label="training", **TRAINING)
     return plot
 
 

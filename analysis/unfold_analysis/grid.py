@@ -24,7 +24,8 @@ class Entry:
     """A trial with its repeats under other seeds."""
 
     trials: list[Trial]
-    settings: dict[str, Any]
+    settings: dict[str, Any]  # those that are set
+    place: dict[str, Any]  # on the grid's axes: also "null" for a key that its method has in other entries
     problem: str = ""  # the settings that tell its problem from the study's others
     name: str = ""  # the method, and the settings that tell it from that method's other entries
 
@@ -73,7 +74,7 @@ class Entry:
         return tuple(item for item in self.settings.items() if item[0] not in keys)
 
     def describe(self, keys: Iterable[str]) -> str:
-        return " ".join(f"{key}={text(self.settings[key])}" for key in keys if key in self.settings)
+        return " ".join(f"{key}={text(self.place[key])}" for key in keys if key in self.place)
 
 
 class Grid:
@@ -85,10 +86,7 @@ class Grid:
         for key in [*axes, *(key for key, _ in where)]:
             if key not in keys:
                 raise InputError(f"'{key}' is no axis of {study.path}; its keys are {', '.join(keys)}")
-        self.entries = [
-            Entry(trials, {key: trials[0][key] for key in keys if key in trials[0]})
-            for trials in group(_trials(study.table), lambda trial: trial["config"]).values()
-        ]
+        self.entries = _entries(_trials(study.table), keys)
         for key, value in where:
             self.entries = _select(self.entries, key, value)
         self.keys = [key for key in keys if key not in SCHEDULE_KEYS[1:]]
@@ -127,12 +125,23 @@ def text(value: Any) -> str:
     return f"{value:.10g}" if isinstance(value, float) else str(value)
 
 
+def _entries(trials: list[Trial], keys: list[str]) -> list[Entry]:
+    methods = group(trials, lambda trial: trial["method"])
+    used = {method: set().union(*alike) for method, alike in methods.items()}
+    entries = []
+    for repeats in group(trials, lambda trial: trial["config"]).values():
+        first = repeats[0]
+        place = {key: first.get(key, "null") for key in keys if key in used[first["method"]]}
+        entries.append(Entry(repeats, {key: first[key] for key in keys if key in first}, place))
+    return entries
+
+
 def _select(entries: list[Entry], key: str, value: str) -> list[Entry]:
-    """An entry that the key does not concern stays, as the baselines should."""
-    values = dict.fromkeys(text(entry.settings[key]) for entry in entries if key in entry.settings)
+    """A method that the key does not concern stays, as the baselines should."""
+    values = dict.fromkeys(text(entry.place[key]) for entry in entries if key in entry.place)
     if value not in values:
         raise InputError(f"no trial has {key}={value}; the values are: {', '.join(values) or 'none'}")
-    return [entry for entry in entries if text(entry.settings.get(key, value)) == value]
+    return [entry for entry in entries if text(entry.place.get(key, value)) == value]
 
 
 def _name_problems(entries: list[Entry], varying: list[str]) -> list[str]:

@@ -152,7 +152,7 @@ def test_validation_ranks_and_seeds_are_pooled():
         *(trial(seed=seed, val_nmse_db=-30, nmse_db=test) for seed, test in enumerate([-10, -12, -14])),
     )
     assert [(row["rank"], row["method"], row["test"], row["seeds"]) for row in table.rows] == [
-        ("1", "lista-cp", "-12.00 ± 2.00", "3"),
+        ("1", "lista-cp", "-12.00\N{NBSP}±\N{NBSP}2.00", "3"),
         ("2", "lista", "-50.00", ""),
         ("-", "oracle", "-24.00", ""),
         ("-", "lamp", "-24.00", "1 of 2 done"),
@@ -186,6 +186,19 @@ def test_a_heat_map_cell_is_the_test_error_of_the_best_on_validation():
     np.testing.assert_array_equal(plot.axes[0].images[0].get_array(), [[2.25, 2.5], [10.25, 10.5]])
     (plot,) = blocks(heat_map, Plot, *trials, axes=["p_step", "tied"], where=[("lambda", "0.5")])
     np.testing.assert_array_equal(plot.axes[0].images[0].get_array(), [[0, 0], [2.5, 10.5]])
+
+
+def test_an_absent_value_is_a_place_on_its_axis():
+    trials = [
+        trial(snr_db=snr, condition=c, nmse_db=-snr + np.nan_to_num(c))
+        for snr in (20, 30)
+        for c in (np.nan, 5)
+    ]
+    (plot,) = blocks(heat_map, Plot, *trials)
+    np.testing.assert_array_equal(plot.axes[0].images[0].get_array(), [[-20, -15], [-30, -25]])
+    for value, errors in ("null", ["-20.00", "-30.00"]), ("5", ["-15.00", "-25.00"]):
+        tables = blocks(ranking, Table, *trials, where=[("condition", value)])
+        assert [row["test"] for table in tables for row in table.rows] == errors
 
 
 def test_the_frontier_leaves_out_what_is_slower_and_worse():

@@ -36,8 +36,8 @@ def section(grid: Grid) -> Blocks:
     columns, rows = _values(entries, x), _values(entries, y)
     for panel, (title, cells) in zip(plot.axes, panels.items(), strict=True):
         errors = np.full((len(rows), len(columns)), math.nan)
-        for entry in best_of_each(cells, lambda entry: (entry.settings[x], entry.settings[y])):
-            errors[rows[entry.settings[y]], columns[entry.settings[x]]] = entry.mean("nmse_db")
+        for entry in best_of_each(cells, lambda entry: (entry.place[x], entry.place[y])):
+            errors[rows[entry.place[y]], columns[entry.place[x]]] = entry.mean("nmse_db")
         label(panel, title, x, y)
         _draw(plot, panel, errors)
         plot.left = 0.5 + 0.075 * _set_ticks(panel.yaxis, list(rows))
@@ -51,18 +51,18 @@ def _default_axes(grid: Grid, entries: list[Entry]) -> tuple[str, ...]:
     """Lambda and schedule if they span a map, or else the pair of keys that fills most cells."""
 
     def cells(pair: tuple[str, str]) -> int:
-        filled = {(e.settings[pair[0]], e.settings[pair[1]]) for e in _having(entries, *pair)}
+        filled = {(e.place[pair[0]], e.place[pair[1]]) for e in _having(entries, *pair)}
         xs, ys = len({x for x, _ in filled}), len({y for _, y in filled})
         return len(filled) if len(filled) > max(xs, ys) else 0
 
     if cells(("lambda", "schedule")):
         return "lambda", "schedule"
     keys = [key for key in grid.varying if len(_values(entries, key)) > 1]
-    return max(filter(cells, combinations(reversed(keys), 2)), key=cells, default=())
+    return max(filter(cells, combinations(keys, 2)), key=cells, default=())[::-1]
 
 
 def _having(entries: list[Entry], x: str, y: str) -> list[Entry]:
-    return [entry for entry in entries if x in entry.settings and y in entry.settings]
+    return [entry for entry in entries if x in entry.place and y in entry.place]
 
 
 def _values(entries: list[Entry], key: str) -> dict[Any, int]:
@@ -71,7 +71,7 @@ def _values(entries: list[Entry], key: str) -> dict[Any, int]:
     def order(value: Any) -> list[float]:
         return [float(n) for n in re.findall(r"\d+\.?\d*", value)] if isinstance(value, str) else [value]
 
-    values = dict.fromkeys(entry.settings[key] for entry in entries if key in entry.settings)
+    values = dict.fromkeys(entry.place[key] for entry in entries if key in entry.place)
     return {value: place for place, value in enumerate(sorted(values, key=order))}
 
 

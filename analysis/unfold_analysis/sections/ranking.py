@@ -45,7 +45,7 @@ def _row(entry: Entry) -> dict[str, str]:
     return {
         "method": entry.name,
         "validation": number(entry.mean("val_nmse_db"), ".2f"),
-        "test": number(entry.mean("nmse_db"), ".2f") + (spread and f" ± {spread}"),
+        "test": number(entry.mean("nmse_db"), ".2f") + (spread and f"\N{NBSP}±\N{NBSP}{spread}"),
         "test median": number(entry.mean("median_nmse_db")),
         "seeds": f"{done} of {seeds} done" if done < seeds else str(seeds) if seeds > 1 else "",
         "parameters": number(entry.mean("parameters"), ",.0f"),
