@@ -1,6 +1,7 @@
 #include "job/job.h"
 
 #include "base/common.h"
+#include "job/files.h"
 #include "job/source.h"
 #include "methods/registry.h"
 #include "train/recipe.h"
@@ -12,6 +13,7 @@
 typedef struct Walk {
     Job *job;               /* without trials: only counts */
     const Block *levels[3]; /* the most specific first */
+    FileChecks *files;
     Settings settings;
     const Method *method;
     const Recipe *recipe;
@@ -57,6 +59,8 @@ static bool find_default(const char *defaults, const Key *key, Word *text) {
 
 static Value default_of(const Walk *walk, const Key *key) {
     Value value = key_unset(key);
+    if (key->sized_by && key_is_set(key_find(key->sized_by), &walk->settings))
+        return value;
     Word text;
     bool is_fast = walk->recipe == recipes;
     if (walk->recipe && (find_default(is_fast ? walk->method->fast_defaults : NULL, key, &text) ||
@@ -65,6 +69,27 @@ static Value default_of(const Walk *walk, const Key *key) {
     else if (key->fallback)
         key_parse(key, key->fallback, &value, NULL);
     return value;
+}
+
+/* Lists of signals and of their measurements would be crossed, not paired. */
+static uf_status check_pairs(const Walk *walk) {
+    for (const Key *key = keys; key < keys + key_count; key++) {
+        const Entry *signals = key->measures ? entry_of(walk, key_find(key->measures)) : NULL;
+        if (signals && signals->count > 1 && key_is_set(key, &walk->settings))
+            return BAD_INPUT(walk->error,
+                             "%s: %s cannot be a list beside %s; give each pair a block under grid",
+                             signals->place, key->measures, key->name);
+    }
+    return UF_OK;
+}
+
+static uf_status resolve_files(const Walk *walk, Settings *settings) {
+    uf_status status = check_pairs(walk);
+    if (status || !(status = files_resolve(walk->files, settings, walk->error)))
+        return status;
+    const Key *key = walk->files->at_fault;
+    error_format(walk->error, "%s: %s: %s", entry_of(walk, key)->place, key->name, walk->error->message);
+    return status;
 }
 
 static uf_status add_trial(Walk *walk) {
@@ -76,8 +101,12 @@ static uf_status add_trial(Walk *walk) {
         job->count++;
         return UF_OK;
     }
+    Settings settings = walk->settings;
+    uf_status status = resolve_files(walk, &settings);
+    if (status)
+        return status;
     Trial *trial = &job->trials[job->count];
-    *trial = trial_of(&walk->settings);
+    *trial = trial_of(&settings);
     trial->position = job->count++;
     double needed = trial_memory_bytes(trial, MAX(trial->settings.ranks_per_trial, 1)),
            available = (double)memory_available();
@@ -128,10 +157,11 @@ static uf_status check_rivals(const Block *block, uf_error *error) {
 
 static uf_status walk_blocks(Job *job, const Source *source, uf_error *error) {
     uf_status status = UF_OK;
+    FileChecks files = {.arena = &job->arena};
     job->count = 0;
     for (int i = 0; i < MAX(source->grid_count, 1) && !status; i++) {
         const Block *block = source->grid ? &source->grid[i] : &source->top;
-        Walk walk = {job, {&source->overrides, block, &source->top}, .error = error};
+        Walk walk = {job, {&source->overrides, block, &source->top}, &files, .error = error};
         for (int level = 0; level < COUNT(walk.levels) && !status; level++)
             status = check_rivals(walk.levels[level], error);
         if (!status)

@@ -2,6 +2,7 @@
 
 #include "base/common.h"
 #include "methods/registry.h"
+#include "settings/file_value.h"
 #include "train/recipe.h"
 
 #include <string.h>
@@ -138,6 +139,19 @@ static uf_status read_name(Reader *reader, const Key *key, const yaml_node_t *no
     return reject_unknown(reader, node, key->name, suggestion);
 }
 
+/* A path in a job starts at the job's folder, and one in an override at the current folder. */
+static uf_status read_file_name(Reader *reader, const Key *key, const yaml_node_t *node, Value *value) {
+    FileValue file = {.name = scalar_text(node)};
+    const char *slash = reader->has_lines && *file.name != '/' ? strrchr(reader->name, '/') : NULL;
+    int length = snprintf(file.source, sizeof file.source, "%.*s%s",
+                          slash ? (int)(slash + 1 - reader->name) : 0, reader->name, file.name);
+    if (length >= (int)sizeof file.source || strchr(file.name, '\n'))
+        return REJECT(reader, node, "%s must be a path on one line, of less than %d bytes", key->name,
+                      PATH_MAX);
+    value->text = file_value_pack(reader->arena, &file);
+    return value->text ? UF_OK : OUT_OF_MEMORY(reader->error);
+}
+
 static uf_status read_scalar(Reader *reader, const Key *key, const yaml_node_t *node, Value *value) {
     const char *text = scalar_text(node);
     if (++reader->values > MAX_JOB_VALUES)
@@ -152,6 +166,8 @@ static uf_status read_scalar(Reader *reader, const Key *key, const yaml_node_t *
     }
     if (!*text)
         return REJECT(reader, node, "%s has no value", key->name);
+    if (key->type == KEY_FILE)
+        return read_file_name(reader, key, node, value);
     return key->type == KEY_NAME ? read_name(reader, key, node, value)
                                  : locate(reader, node, key_parse(key, text, value, reader->error));
 }

@@ -43,7 +43,7 @@ Trial trial_of(const Settings *settings) {
         if (key->scope != SCOPE_EXECUTION && key->offset != offsetof(Settings, seed) &&
             key_is_set(key, settings))
             hashes[key->scope] =
-                hash_text(hash_text(hashes[key->scope], key->name), key_text(key, settings, &word));
+                hash_text(hash_text(hashes[key->scope], key->name), key_identity(key, settings, &word));
     uint64_t problem = hashes[SCOPE_PROBLEM];
     uint64_t config = hash_text(hash_text(hashes[SCOPE_MODEL], hash_id(problem).text),
                                 format_real(revision_of(settings)).text);

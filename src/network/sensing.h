@@ -35,6 +35,17 @@ static inline double sensing_unit(const Sensing *sensing, int j) {
     return sensing->x_scale * (sensing->unit ? sensing->unit[j] : 1);
 }
 
+/* From the user's units; x in place. */
+static inline void sensing_normalise_signal(const Sensing *sensing, float *x) {
+    for (int j = 0; j < sensing->n; j++)
+        x[j] = (float)(x[j] / sensing_unit(sensing, j));
+}
+
+static inline void sensing_normalise_measurements(const Sensing *sensing, const float *from, float *y) {
+    for (int i = 0; i < sensing->m; i++)
+        y[i] = (float)(from[i] * (1 / sensing->y_scale));
+}
+
 static inline float analysis_lipschitz(const Analysis *analysis) {
     return analysis->singular[0] * analysis->singular[0];
 }

@@ -2,6 +2,7 @@
 
 #include "linalg/linalg.h"
 #include "problem/analysis.h"
+#include "problem/own_data.h"
 #include "problem/sampler.h"
 
 #include <math.h>
@@ -20,8 +21,9 @@ static uf_status impose_condition(Dense a, double condition, Group group, Arena 
 /* A Gaussian matrix with unit columns. */
 static uf_status generate_matrix(Problem *problem, Group group, Arena *scratch, uf_error *error) {
     const Settings *settings = &problem->settings;
-    Matrix columns = problem->sensing.columns;
+    Matrix columns = problem->sensing.columns = matrix_new(&problem->arena, settings->n, settings->m);
     Dense a = dense_new(scratch, settings->m, settings->n);
+    scratch->failed |= problem->arena.failed;
     uf_status status = group_agree_on_memory(group, scratch, error);
     if (status)
         return status;
@@ -62,13 +64,13 @@ static uf_status draw_held_out_sets(Problem *problem, Arena *scratch, uf_error *
 uf_status problem_open(Problem *problem, const Settings *settings, const Kernels *kernels, Group group,
                        uf_error *error) {
     *problem = (Problem){.settings = *settings, .kernels = kernels};
-    problem->sensing = (Sensing){
-        settings->m, settings->n, matrix_new(&problem->arena, settings->n, settings->m), 1, 1, NULL};
+    problem->sensing = (Sensing){.m = settings->m, .n = settings->n, .x_scale = 1, .y_scale = 1};
     Arena scratch = {0};
-    uf_status status = group_agree_on_memory(group, &problem->arena, error);
-    if (!status)
-        status = generate_matrix(problem, group, &scratch, error);
+    uf_status status = settings->matrix ? group_agree(group, problem_load_matrix(problem, error), error)
+                                        : generate_matrix(problem, group, &scratch, error);
     arena_free(&scratch);
+    if (!status)
+        status = group_agree(group, problem_load_recordings(problem, error), error);
     if (!status)
         status = group_agree(group, draw_held_out_sets(problem, &scratch, error), error);
     if (!status)
@@ -85,7 +87,7 @@ double problem_bytes(const Settings *settings) {
     double m = settings->m, n = settings->n, small = fmin(m, n);
     double samples = 2.0 * settings->test_samples + settings->validation_samples + 6 * TILE_ROWS;
     return sizeof(double) * (7 * m * n + 4 * small * small) +
-           sizeof(float) * samples * (m + n + 4 * ROW_ALIGNMENT);
+           sizeof(float) * samples * (m + n + 4 * ROW_ALIGNMENT) + problem_recorded_bytes(settings);
 }
 
 int problem_guaranteed_sparsity(const Problem *problem) {

@@ -7,12 +7,24 @@
 #include "group/group.h"
 #include "network/pass.h"
 
+/* A set of the user's own samples. Its measurements have no data if they are to be simulated. */
+typedef struct Recording {
+    Samples samples; /* the whole file */
+    const int *rows; /* (count): those that are in the set; NULL if all are */
+    int count;       /* 0 if the set is synthetic */
+} Recording;
+
+static inline int recording_row(const Recording *recording, int sample) {
+    return recording->rows ? recording->rows[sample] : sample;
+}
+
 typedef struct Problem {
     Arena arena;
     Settings settings; /* only the problem's keys count */
     const Kernels *kernels;
     Sensing sensing;
     Analysis analysis;
+    Recording recordings[SET_COUNT];
     Samples validation, test;
     double coherence; /* mu: the largest off-diagonal magnitude of Wa A */
 } Problem;

@@ -6,6 +6,8 @@
 
 #define KEY(member, key_type, key_scope) \
     .name = #member, .offset = offsetof(Settings, member), .type = (key_type), .scope = (key_scope)
+#define FILE_KEY(key_name, member) \
+    .name = (key_name), .offset = offsetof(Settings, member), .type = KEY_FILE, .scope = SCOPE_PROBLEM
 #define RANGE(from, to) .low = (from), .high = (to)
 #define WORDS(...) .words = ((const char *const[]){__VA_ARGS__, NULL})
 
@@ -13,15 +15,27 @@ const Key keys[] = {
     {KEY(method, KEY_NAME, SCOPE_MODEL), .fallback = "lista-cpss", .help = "The network or solver."},
     {KEY(recipe, KEY_NAME, SCOPE_MODEL), .fallback = "fast", .help = "How a network is trained."},
 
-    {KEY(m, KEY_INTEGER, SCOPE_PROBLEM), .fallback = "250", RANGE(1, 1e6),
+    {FILE_KEY("matrix", matrix), .help = "Your own A, m x n. It sets m and n. Absent: a Gaussian matrix."},
+    {FILE_KEY("signals", files[SET_TRAINING].signals),
+     .help = "Your own signals. Validation and test sets are split off unless they have files."},
+    {FILE_KEY("measurements", files[SET_TRAINING].measurements), .measures = "signals",
+     .help = "What was measured of those signals, in the same order. Absent: simulated."},
+    {FILE_KEY("validation_signals", files[SET_VALIDATION].signals), .help = "Your own validation set."},
+    {FILE_KEY("validation_measurements", files[SET_VALIDATION].measurements),
+     .measures = "validation_signals", .help = "What was measured of it. Absent: simulated."},
+    {FILE_KEY("test_signals", files[SET_TEST].signals), .help = "Your own test set."},
+    {FILE_KEY("test_measurements", files[SET_TEST].measurements), .measures = "test_signals",
+     .help = "What was measured of it. Absent: simulated."},
+
+    {KEY(m, KEY_INTEGER, SCOPE_PROBLEM), .fallback = "250", RANGE(1, 1e6), .replaced_by = "matrix",
      .help = "Measurements: the rows of A."},
-    {KEY(n, KEY_INTEGER, SCOPE_PROBLEM), .fallback = "500", RANGE(1, 1e6),
+    {KEY(n, KEY_INTEGER, SCOPE_PROBLEM), .fallback = "500", RANGE(1, 1e6), .replaced_by = "matrix",
      .help = "Unknowns: the columns of A."},
-    {KEY(density, KEY_REAL, SCOPE_PROBLEM), .fallback = "0.1", RANGE(1e-6, 1),
+    {KEY(density, KEY_REAL, SCOPE_PROBLEM), .fallback = "0.1", RANGE(1e-6, 1), .replaced_by = "signals",
      .help = "The probability that an entry of x is not zero."},
     {KEY(snr_db, KEY_REAL, SCOPE_PROBLEM), .fallback = "30", RANGE(-40, INFINITY),
-     .help = "Each sample's signal-to-noise ratio; inf means no noise."},
-    {KEY(condition, KEY_REAL, SCOPE_PROBLEM), RANGE(1, 1e5),
+     .replaced_by = "measurements", .help = "Each sample's signal-to-noise ratio; inf means no noise."},
+    {KEY(condition, KEY_REAL, SCOPE_PROBLEM), RANGE(1, 1e5), .replaced_by = "matrix",
      .help = "A's condition number before its columns are scaled. Absent: plain Gaussian."},
     {KEY(link_a, KEY_REAL, SCOPE_PROBLEM), RANGE(0.01, 1000),
      .help = "Makes the problem nonlinear: y = f(A x) + noise, with f(u) = link_a u + cos(link_b u)."},
@@ -30,9 +44,12 @@ const Key keys[] = {
     {KEY(seed, KEY_INTEGER, SCOPE_PROBLEM), .fallback = "1", RANGE(0, 2147483647),
      .help = "Addresses every random number. A list repeats the study."},
     {KEY(test_samples, KEY_INTEGER, SCOPE_PROBLEM), .fallback = "1000", RANGE(1, 1e7),
-     .help = "Samples that only report: they never train or choose."},
+     .replaced_by = "test_signals", .sized_by = "signals",
+     .help = "Samples that only report: they never train or choose. By default at most 15% of `signals`."},
     {KEY(validation_samples, KEY_INTEGER, SCOPE_PROBLEM), .fallback = "1000", RANGE(1, 1e7),
-     .help = "Samples that choose between parameters and between trials."},
+     .replaced_by = "validation_signals", .sized_by = "signals",
+     .help =
+         "Samples that choose between parameters and between trials. By default at most 15% of `signals`."},
 
     {KEY(layers, KEY_INTEGER, SCOPE_MODEL), .fallback = "16", RANGE(1, 10000),
      .help = "Layers, or iterations."},
@@ -66,12 +83,15 @@ const Key keys[] = {
     {KEY(loss, KEY_CHOICE, SCOPE_MODEL), .fallback = "last", WORDS("last", "all-layers"),
      .help = "Which layers' errors count in training."},
     {KEY(train_samples, KEY_INTEGER, SCOPE_MODEL), RANGE(1, 1e8),
-     .help = "The size of a fixed training set. Absent: fresh samples every step."},
+     .help = "The size of a fixed training set. Absent: fresh samples every step, or all that `signals` has "
+             "left."},
     {KEY(patience, KEY_INTEGER, SCOPE_MODEL), .fallback = "4000", RANGE(1, 2e9),
      .help = "A stage of layerwise ends after this many steps without a better validation score."},
     {KEY(coupling_noise, KEY_REAL, SCOPE_MODEL), RANGE(0, 100),
      .help = "Adds noise of this deviation over sqrt(n) to W2 at the start, and records the coupling gap."},
 
+    {KEY(samples_in, KEY_CHOICE, SCOPE_EXECUTION), WORDS("rows", "columns"),
+     .help = "Where the samples are in a square file. In any other the shape decides."},
     {KEY(ranks_per_trial, KEY_INTEGER, SCOPE_EXECUTION), .fallback = "auto", RANGE(1, 1e6), WORDS("auto"),
      .help = "How many ranks train one network together."},
     {KEY(keep_weights, KEY_CHOICE, SCOPE_EXECUTION), .fallback = "all", WORDS("all", "best", "none"),

@@ -15,6 +15,7 @@ typedef enum KeyType {
     KEY_DURATION, /* double: seconds */
     KEY_NAME,     /* text: a method or a recipe, which the job checks against its registry */
     KEY_LIST,     /* text: numbers, as JSON */
+    KEY_FILE,     /* text: see file_value.h */
 } KeyType;
 
 typedef enum KeyScope {
@@ -33,6 +34,8 @@ typedef struct Key {
     const char *const *words; /* a choice's values, or an integer's name for zero; NULL-terminated */
     const char *replaced_by;  /* a key that, when set, makes this one irrelevant */
     const char *needs;        /* a key without which this one is irrelevant */
+    const char *measures;     /* the key of the signals that this file's samples belong to */
+    const char *sized_by;     /* a file key that, when set, has the default follow from the file */
     bool set_by_recipe;       /* which has the default */
     const char *help;
 } Key;
@@ -69,6 +72,9 @@ void key_put(const Key *key, Settings *settings, Value value);
 
 /* The canonical text of a value that is set; it may live in `storage`. */
 const char *key_text(const Key *key, const Settings *settings, Word *storage);
+
+/* The same for an id, in which a file stands for its values. */
+const char *key_identity(const Key *key, const Settings *settings, Word *storage);
 
 /* Adds the value to a row of results: a number or a word, NaN or empty if it is not set. */
 void key_record(const Key *key, const Settings *settings, Record *row);

@@ -9,10 +9,19 @@ enum { THRESHOLDS_LEARNED, THRESHOLDS_PER_COORDINATE, THRESHOLDS_FIXED };
 enum { LOSS_LAST, LOSS_ALL_LAYERS };
 enum { KEEP_ALL, KEEP_BEST, KEEP_NONE };
 enum { RANKS_AUTO = 0 };
+enum { SAMPLES_IN_ROWS, SAMPLES_IN_COLUMNS };
+enum { SET_TRAINING, SET_VALIDATION, SET_TEST, SET_COUNT };
+
+/* Values that file_value.h unpacks. */
+typedef struct SampleFiles {
+    const char *signals, *measurements;
+} SampleFiles;
 
 typedef struct Settings {
     const char *method, *recipe;
 
+    const char *matrix;
+    SampleFiles files[SET_COUNT];
     int m, n;
     double density, snr_db, condition, link_a, link_b;
     int seed, test_samples, validation_samples;
@@ -29,7 +38,7 @@ typedef struct Settings {
     int loss, train_samples, patience;
     double coupling_noise;
 
-    int ranks_per_trial, keep_weights;
+    int samples_in, ranks_per_trial, keep_weights;
     double checkpoint_every;
 } Settings;
 
@@ -40,7 +49,10 @@ static inline int settings_batch(const Settings *settings) {
 }
 
 /* Lists of keys, with which methods say what they read. */
-#define PROBLEM_KEYS "m n density snr_db condition link_a link_b seed test_samples validation_samples "
+#define FILE_KEYS \
+    "matrix signals measurements validation_signals validation_measurements test_signals test_measurements "
+#define PROBLEM_KEYS \
+    FILE_KEYS "m n density snr_db condition link_a link_b seed test_samples validation_samples "
 #define SELECTION_KEYS "p_schedule p_step p_max "
 #define TRAINING_KEYS "recipe steps batch learning_rate loss train_samples patience "
 

@@ -1,5 +1,6 @@
 /* A key's value: from text, in Settings, and back to text. */
 #include "base/common.h"
+#include "settings/file_value.h"
 #include "settings/keys.h"
 
 #include <math.h>
@@ -49,12 +50,20 @@ bool key_is_set(const Key *key, const Settings *settings) {
 const char *key_text(const Key *key, const Settings *settings, Word *storage) {
     Value value = key_get(key, settings);
     if (storage_of(key) == STORED_TEXT)
-        return value.text;
+        return key->type == KEY_FILE ? file_value_name(value.text) : value.text;
     if (key->type == KEY_FLAG)
         return value.integer ? "true" : "false";
     if (key->type == KEY_CHOICE || (key->words && value.integer == 0))
         return key->words[value.integer];
     *storage = format_real(storage_of(key) == STORED_INTEGER ? value.integer : value.real);
+    return storage->text;
+}
+
+const char *key_identity(const Key *key, const Settings *settings, Word *storage) {
+    if (key->type != KEY_FILE)
+        return key_text(key, settings, storage);
+    FileValue file = file_value_unpack(key_get(key, settings).text);
+    snprintf(storage->text, sizeof storage->text, "%s", file.contents.digest.text);
     return storage->text;
 }
 
@@ -76,7 +85,8 @@ void key_describe(const Key *key, char *text, size_t size) {
                                         [KEY_REAL] = "a number",
                                         [KEY_DURATION] = "a time such as 90s, 5m or 2h",
                                         [KEY_NAME] = "a name",
-                                        [KEY_LIST] = "a list of numbers"};
+                                        [KEY_LIST] = "a list of numbers",
+                                        [KEY_FILE] = "a file, or file:variable"};
     uf_error words = {""};
     error_format(&words, "%s", kinds[key->type]);
     if (key->high > key->low)

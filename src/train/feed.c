@@ -24,6 +24,7 @@ static void draw_from_set(Feed *feed, int64_t position) {
             random_permutation((Draw){feed->sampler.problem->settings.seed, PURPOSE_SHUFFLE, epoch, 0},
                                feed->set_size, feed->order);
         feed->epoch = epoch;
+        feed->sampler.epoch = (uint32_t)epoch;
         sampler_draw(&feed->sampler, PURPOSE_TRAIN, first, feed->order,
                      samples_slice(feed->samples, done, count));
         done += count;
@@ -31,7 +32,7 @@ static void draw_from_set(Feed *feed, int64_t position) {
 }
 
 Samples feed_batch(Feed *feed, int64_t step) {
-    if (feed->batch == feed->set_size) /* every step has the whole set */
+    if (feed->batch == feed->set_size && !sampler_renews_noise(&feed->sampler)) /* every step is alike */
         step = 0;
     int64_t position = step * feed->batch + (int64_t)feed->slice.first;
     if (step != feed->step && feed->set_size)

@@ -76,7 +76,7 @@ static uf_status load(Array *array, double start, Arena *arena, uf_error *error)
     return status;
 }
 
-static uf_status copy(Array *array, const char *target, Axis axis, size_t block_size, Arena *arena,
+static uf_status copy(Array *array, const char *target, ArrayAxis axis, size_t block_size, Arena *arena,
                       uf_error *error) {
     ArrayShape shape = {array_count(array, axis), array_length(array, axis), axis};
     float *block = ARENA_NEW(arena, float, block_size *shape.length);

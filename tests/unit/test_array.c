@@ -21,7 +21,7 @@ static Array open_text(const char *text) {
 
 Test(array, shapes_decide_the_axis_where_they_can) {
     Array wide = {.name = "a", .rows = 2, .columns = 3}, square = {.name = "b", .rows = 3, .columns = 3};
-    Axis axis = AXIS_UNDECIDED;
+    ArrayAxis axis = AXIS_UNDECIDED;
     uf_error error;
     cr_expect(array_sample_axis(&wide, 3, &axis, &error) == UF_OK && axis == AXIS_ROWS);
     cr_expect(array_sample_axis(&wide, 2, &axis, &error) == UF_OK && axis == AXIS_COLUMNS);
@@ -30,7 +30,7 @@ Test(array, shapes_decide_the_axis_where_they_can) {
               strstr(error.message, "a is 2 x 3"));
 }
 
-static void expect_lines(Array *array, Axis axis, const size_t *start, const int *index,
+static void expect_lines(Array *array, ArrayAxis axis, const size_t *start, const int *index,
                          const double *value) {
     Arena arena = {0};
     SparseLines lines;

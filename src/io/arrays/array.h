@@ -7,7 +7,7 @@
 
 #include <unfold/status.h>
 
-typedef enum Axis { AXIS_ROWS, AXIS_COLUMNS, AXIS_UNDECIDED } Axis;
+typedef enum ArrayAxis { AXIS_ROWS, AXIS_COLUMNS, AXIS_UNDECIDED } ArrayAxis;
 
 typedef enum ArrayKind { ARRAY_ANY, ARRAY_MATRIX, ARRAY_VECTOR } ArrayKind;
 
@@ -61,23 +61,23 @@ uf_status array_open(Array *array, const char *source, ArrayRequest request, uf_
 void array_close(Array *array);
 
 /* How many rows (AXIS_ROWS) or columns there are, and how long each is. */
-static inline size_t array_count(const Array *array, Axis axis) {
+static inline size_t array_count(const Array *array, ArrayAxis axis) {
     return axis == AXIS_ROWS ? array->rows : array->columns;
 }
-static inline size_t array_length(const Array *array, Axis axis) {
+static inline size_t array_length(const Array *array, ArrayAxis axis) {
     return axis == AXIS_ROWS ? array->columns : array->rows;
 }
 
 /* Whether samples of `length` values are the rows or the columns: AXIS_UNDECIDED if both fit, an error if
  * neither does. */
-uf_status array_sample_axis(const Array *array, size_t length, Axis *axis, uf_error *error);
+uf_status array_sample_axis(const Array *array, size_t length, ArrayAxis *axis, uf_error *error);
 
 /* Rows or columns first .. first + count - 1 into `block`, (count, length), in any order of calls. Refuses
  * values beyond float's range. */
-uf_status array_read(Array *array, Axis axis, size_t first, size_t count, float *block, uf_error *error);
+uf_status array_read(Array *array, ArrayAxis axis, size_t first, size_t count, float *block, uf_error *error);
 
 /* All rows or all columns, (count, length), in the caller's arena. Both work on dense and sparse files. */
-uf_status array_load(Array *array, Axis axis, Arena *arena, double **values, uf_error *error);
-uf_status array_load_sparse(Array *array, Axis axis, Arena *arena, SparseLines *lines, uf_error *error);
+uf_status array_load(Array *array, ArrayAxis axis, Arena *arena, double **values, uf_error *error);
+uf_status array_load_sparse(Array *array, ArrayAxis axis, Arena *arena, SparseLines *lines, uf_error *error);
 
 #endif

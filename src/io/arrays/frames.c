@@ -20,7 +20,7 @@ static bool append_bytes(const char *path, const void *bytes, size_t size) {
     return fclose(stream) == 0 && written;
 }
 
-size_t frame_npy(const char *path, size_t rows, size_t columns, Axis lines) {
+size_t frame_npy(const char *path, size_t rows, size_t columns, ArrayAxis lines) {
     char header[NPY_HEADER] = "\x93NUMPY\1";
     header[8] = NPY_HEADER - NPY_PREFIX;
     int end = NPY_PREFIX + snprintf(header + NPY_PREFIX, NPY_HEADER - NPY_PREFIX,

@@ -71,7 +71,8 @@ static bool was_never_written(hid_t dataset) {
     return !elsewhere && H5Dget_storage_size(dataset) == 0;
 }
 
-uf_status hdf5_open_dataset(Array *array, const char *path, const char *name, Axis axis, uf_error *error) {
+uf_status hdf5_open_dataset(Array *array, const char *path, const char *name, ArrayAxis axis,
+                            uf_error *error) {
     Storage *storage = array->storage;
     hid_t *dataset = ARENA_NEW(&storage->arena, hid_t, 1);
     if (!dataset)

@@ -42,7 +42,7 @@ static void store_tile(Target target, size_t at, Tile tile, const double *values
             store_run(target, at + j * target.offset_stride, values + j, tile.width, tile.lines);
 }
 
-static uf_status read_lines(Array *array, Axis axis, size_t first, size_t count, Target target,
+static uf_status read_lines(Array *array, ArrayAxis axis, size_t first, size_t count, Target target,
                             uf_error *error) {
     Storage *storage = array->storage;
     if (!storage->tile && !(storage->tile = ARENA_NEW(&storage->arena, double, TILE_VALUES)))
@@ -70,7 +70,8 @@ static uf_status read_lines(Array *array, Axis axis, size_t first, size_t count,
     return UF_OK;
 }
 
-uf_status array_read(Array *array, Axis axis, size_t first, size_t count, float *block, uf_error *error) {
+uf_status array_read(Array *array, ArrayAxis axis, size_t first, size_t count, float *block,
+                     uf_error *error) {
     size_t total = array_count(array, axis);
     if (first > total || count > total - first)
         return BAD_INPUT(error, "%s has only %zu %s", array->name, total,
@@ -78,7 +79,7 @@ uf_status array_read(Array *array, Axis axis, size_t first, size_t count, float 
     return read_lines(array, axis, first, count, (Target){.floats = block}, error);
 }
 
-uf_status array_load(Array *array, Axis axis, Arena *arena, double **values, uf_error *error) {
+uf_status array_load(Array *array, ArrayAxis axis, Arena *arena, double **values, uf_error *error) {
     uf_status status =
         storage_check_memory(array, (double)array->rows * (double)array->columns * sizeof(double), error);
     if (status != UF_OK)
@@ -89,7 +90,7 @@ uf_status array_load(Array *array, Axis axis, Arena *arena, double **values, uf_
     return read_lines(array, axis, 0, array_count(array, axis), (Target){.doubles = *values}, error);
 }
 
-uf_status array_sample_axis(const Array *array, size_t length, Axis *axis, uf_error *error) {
+uf_status array_sample_axis(const Array *array, size_t length, ArrayAxis *axis, uf_error *error) {
     bool rows_fit = array->columns == length, columns_fit = array->rows == length;
     if (!rows_fit && !columns_fit)
         return BAD_INPUT(error, "%s is %zu x %zu, but a sample must have %zu values, in a row or in a column",

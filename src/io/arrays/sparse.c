@@ -64,7 +64,8 @@ static void transpose(const SparseLines *from, size_t count, size_t length, Spar
         }
 }
 
-static uf_status load_from_dense(Array *array, Axis axis, Arena *arena, SparseLines *lines, uf_error *error) {
+static uf_status load_from_dense(Array *array, ArrayAxis axis, Arena *arena, SparseLines *lines,
+                                 uf_error *error) {
     Arena scratch = {0};
     double *dense = NULL;
     uf_status status = array_load(array, axis, &scratch, &dense, error);
@@ -75,7 +76,7 @@ static uf_status load_from_dense(Array *array, Axis axis, Arena *arena, SparseLi
     return status;
 }
 
-uf_status array_load_sparse(Array *array, Axis axis, Arena *arena, SparseLines *lines, uf_error *error) {
+uf_status array_load_sparse(Array *array, ArrayAxis axis, Arena *arena, SparseLines *lines, uf_error *error) {
     size_t count = array_count(array, axis), length = array_length(array, axis);
     if (length > INT_MAX)
         return BAD_INPUT(error, "%s: a sparse matrix has at most %d rows and columns", array->name, INT_MAX);

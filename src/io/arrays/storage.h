@@ -14,7 +14,7 @@ typedef struct Tile {
 
 typedef struct Storage {
     Arena arena;
-    Axis axis;                                                   /* what the lines are */
+    ArrayAxis axis;                                              /* what the lines are */
     bool (*read)(const Array *array, Tile tile, double *values); /* (lines, width) */
     void (*close)(void *state);
     void *state;
@@ -37,7 +37,8 @@ uf_status mat_open(Array *array, const Source *source, uf_error *error);
 uf_status hdf5_open(Array *array, const Source *source, uf_error *error);
 
 /* One dataset, which holds the array itself (AXIS_ROWS) or its transpose, as MATLAB stores it. */
-uf_status hdf5_open_dataset(Array *array, const char *path, const char *name, Axis axis, uf_error *error);
+uf_status hdf5_open_dataset(Array *array, const char *path, const char *name, ArrayAxis axis,
+                            uf_error *error);
 
 /* The `read` of an array whose storage has `sparse` set. */
 bool sparse_read(const Array *array, Tile tile, double *values);

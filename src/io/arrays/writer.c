@@ -33,7 +33,7 @@ static const OutputFormat *format_of(const char *path) {
     return NULL;
 }
 
-static size_t extent(ArrayShape shape, Axis axis) {
+static size_t extent(ArrayShape shape, ArrayAxis axis) {
     return axis == shape.axis ? shape.samples : shape.length;
 }
 

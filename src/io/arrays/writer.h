@@ -8,16 +8,16 @@
 
 typedef struct ArrayShape {
     size_t samples, length;
-    Axis axis; /* whether the samples are the file's rows or its columns */
+    ArrayAxis axis; /* whether the samples are the file's rows or its columns */
 } ArrayShape;
 
 typedef struct ArrayWriter {
     AtomicFile file;
     ArrayShape shape;
-    char separator; /* of a text file, whose values wait in binary until the end */
-    Axis lines;     /* what is contiguous in the file */
-    size_t start;   /* of the values */
-    size_t written; /* samples */
+    char separator;  /* of a text file, whose values wait in binary until the end */
+    ArrayAxis lines; /* what is contiguous in the file */
+    size_t start;    /* of the values */
+    size_t written;  /* samples */
     int descriptor;
 } ArrayWriter;
 

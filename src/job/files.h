@@ -1,0 +1,17 @@
+/* Checks the files that a trial names, and fills in the settings that follow from them. */
+#ifndef JOB_FILES_H
+#define JOB_FILES_H
+
+#include "settings/keys.h"
+
+/* Remembers the files that a job has checked, so that each is read once. */
+typedef struct FileChecks {
+    Arena *arena;
+    struct FileCheck *last;
+    const Key *at_fault; /* after a failure */
+} FileChecks;
+
+/* Sets m and n, the sizes of the three sets, and the contents of each file's value. */
+uf_status files_resolve(FileChecks *checks, Settings *settings, uf_error *error);
+
+#endif
