@@ -36,16 +36,35 @@ def choose_curves(groups: Mapping[str, list[Entry]], most: int = MOST_PANELS) ->
     return panels, " Each method is shown with its best settings on validation." + note
 
 
-def plot_layers(name: str, caption: str, entries: Sequence[Entry]) -> Plot:
+def plot_layers(
+    name: str, caption: str, entries: Sequence[Entry], fits: Mapping[Entry, Array] | None = None
+) -> Plot:
     panels, note = choose_curves(by_problem(entries))
     plot = Plot(name, caption + note, len(panels))
     for axes, (title, curves) in zip(plot.axes, panels.items(), strict=True):
         _draw_errors(axes, title, curves)
+        for entry, style in curves:
+            if fits and entry in fits:
+                fit = {
+                    "label": "fitted line and floor",
+                    "linewidth": 6,
+                    "alpha": 0.2,
+                    "color": style["color"],
+                }
+                draw_by_layer(axes, fits[entry], fit)
     return plot
 
 
 def draw_by_layer(axes: Axes, values: Array, style: Style) -> None:
     axes.plot(np.arange(1, len(values) + 1), values, **style, marker="o" if len(values) == 1 else "")
+
+
+def label_layers(axes: Axes, title: str, quantity: str, entries: Sequence[Entry]) -> None:
+    """The layers are on a logarithmic axis if a deep solver would squeeze the others into a corner."""
+    label(axes, title, "layer", quantity)
+    depths = [entry.settings["layers"] for entry in entries if entry.settings.get("layers", 1) > 1]
+    if depths and max(depths) > 8 * min(depths):
+        logarithmic(axes, "x")
 
 
 def _draw_errors(axes: Axes, title: str, curves: Sequence[tuple[Entry, Style]]) -> None:
@@ -60,7 +79,7 @@ def _draw_errors(axes: Axes, title: str, curves: Sequence[tuple[Entry, Style]]) 
             title += f" (oracle: {level:.0f} dB)"
         else:
             axes.axhline(level, **style | {"linewidth": 1})
-    label(axes, title, "layer", "test NMSE (dB)")
+    label_layers(axes, title, "test NMSE (dB)", [entry for entry, _ in curves])
 
 
 def plot_learning(name: str, caption: str, study: Study, entries: Sequence[Entry]) -> Plot:

@@ -17,15 +17,15 @@ def section(grid: Grid) -> Blocks:
     panels, note = at_most(by_problem(timed))
     caption = (
         "Test NMSE against the time to recover one signal, in batches on one core, as measured while the "
-        f"study ran. Each point is one choice of settings, up to a method's {MOST_POINTS} best. The steps "
-        "trace the best accuracy within a given time."
+        f"study ran. Each point is one choice of settings; of a method with over {MOST_POINTS}, only those "
+        "that no faster one beats. The steps trace the best accuracy within a given time."
     )
     plot = Plot("accuracy-against-time", caption + note, len(panels))
     markers = {method: MARKERS[i % len(MARKERS)] for i, method in enumerate(group(timed, lambda e: e.method))}
     for axes, (title, entries) in zip(plot.axes, panels.items(), strict=True):
         axes.step(*_points(_frontier(entries)), where="post", color="#c4c9cf", linewidth=1)
         for method, alike in group(entries, lambda entry: entry.method).items():
-            points = _points(sorted(alike, key=lambda entry: entry.score)[:MOST_POINTS])
+            points = _points(_frontier(alike) if len(alike) > MOST_POINTS else alike)
             axes.plot(*points, markers[method], **look(method))
         label(axes, title, "time a signal (µs)", "test NMSE (dB)")
         logarithmic(axes, "x")

@@ -8,7 +8,7 @@ from ..curves import plot_layers
 from ..grid import Entry, Grid, best, by_problem, group
 from ..page import Blocks, Table, Text, Verdict, number
 from ..rates import plot_rates
-from ..study import Study
+from ..study import Array, Study
 
 STRAIGHT = 0.95  # the share of the fall's variance that a line must explain
 CLEAR_OF_FLOOR_DB, LEAST_LAYERS = 3, 4
@@ -22,9 +22,12 @@ def section(grid: Grid) -> Blocks:
     if not networks:
         return
     problems = by_problem(networks)
-    baselines = [entry for entry in grid.scored if entry.method in BASELINES and entry.problem in problems]
+    baselines = [
+        e for method in BASELINES for e in grid.scored if e.method == method and e.problem in problems
+    ]
     rivals = by_problem(baselines)
-    fits = {entry: _straightness(entry) for entry in networks}
+    falls = {entry: _fall(entry) for entry in networks}
+    fits = {entry: _straightness(fall) for entry, fall in falls.items()}
     yield Text(
         "For sparse enough signals LISTA-CP has parameters whose error is at most s B exp(-c k) + C σ "
         "after k layers: in dB, a straight fall to a floor that follows the noise. Only networks trained "
@@ -47,19 +50,30 @@ def section(grid: Grid) -> Blocks:
         "The rival is the best on validation of the study's ISTA trials of the same depth.",
     )
     yield Text(_guarantee(grid.study, networks))
-    yield plot_layers("theorem2", "LISTA-CP beside the classical solvers.", networks + baselines)
+    lines = {entry: _idealised(entry, fall) for entry, fall in falls.items() if len(fall) > 1}
+    yield plot_layers("theorem2", "LISTA-CP beside the classical solvers.", networks + baselines, lines)
     yield plot_rates("theorem2-rate-floor", grid, networks + [e for e in baselines if e.method == "oracle"])
     yield Table([_row(entry, fit, rivals) for entry, fit in fits.items()])
 
 
-def _straightness(entry: Entry) -> float:
-    """R² of a line through the layers before the floor; NaN if they are too few to tell."""
+def _fall(entry: Entry) -> Array:
+    """The errors of the layers before the floor."""
     errors = entry.curve("nmse_by_layer")
     near_floor = np.flatnonzero(errors < entry.mean("floor_db") + CLEAR_OF_FLOOR_DB)
-    fall = errors[: near_floor.min(initial=len(errors))]
+    return errors[: near_floor.min(initial=len(errors))]
+
+
+def _straightness(fall: Array) -> float:
+    """R² of a line; NaN if the layers are too few to tell."""
     if len(fall) < LEAST_LAYERS:
         return math.nan
     return float(np.nan_to_num(np.corrcoef(np.arange(len(fall)), fall)[0, 1] ** 2))
+
+
+def _idealised(entry: Entry, fall: Array) -> Array:
+    """The recorded rate, through the middle of the fall and down to the recorded floor."""
+    layers = np.arange(entry.settings["layers"]) - (len(fall) - 1) / 2
+    return np.asarray(np.fmax(fall.mean() - entry.mean("rate_db") * layers, entry.mean("floor_db")))
 
 
 def _floor_verdict(networks: list[Entry]) -> Verdict:

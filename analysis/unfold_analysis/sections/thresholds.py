@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib import colormaps
 
-from ..curves import choose_curves, draw_by_layer, trained
+from ..curves import choose_curves, draw_by_layer, label_layers, trained
 from ..grid import Entry, Grid, best_of_each, by_problem
 from ..page import Blocks
 from ..plot import Plot, at_most, label, logarithmic
@@ -13,7 +13,7 @@ MOST_NETWORKS, MOST_LAYERS = 8, 8
 
 
 def section(grid: Grid) -> Blocks:
-    entries = [entry for entry in grid.scored if (entry.curve("theta") > 0).any()]
+    entries = [e for e in grid.scored if "layers" in e.settings and (e.curve("theta") > 0).any()]
     if entries:
         yield _by_layer(entries)
     if networks := trained(grid.study, best_of_each(entries, lambda entry: (entry.problem, entry.method))):
@@ -27,7 +27,7 @@ def _by_layer(entries: list[Entry]) -> Plot:
     for axes, (title, curves) in zip(plot.axes, panels.items(), strict=True):
         for entry, style in curves:
             draw_by_layer(axes, entry.curve("theta"), style)
-        label(axes, title, "layer", "threshold θ")
+        label_layers(axes, title, "threshold θ", [entry for entry, _ in curves])
         logarithmic(axes, "y")
     return plot
 
