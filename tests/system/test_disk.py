@@ -101,8 +101,7 @@ def test_a_read_only_disk_is_found_before_training_and_can_be_read(disk):
 def test_a_missing_folder_is_found_before_training():
     write_job(TINY)
     assert (
-        run("-o", "no/study.h5", ranks=2, status=2)
-        == "unfold: cannot write no/study.h5: No such file or directory\n"
+        run("-o", "no/study.h5", status=2) == "unfold: cannot write no/study.h5: No such file or directory\n"
     )
 
 

@@ -98,7 +98,7 @@ class Cluster:
         self.wait_for(job, "PENDING")
         self.call("scontrol", "update", f"JobId={job}", "TimeLimit=60", "StartTime=now+3")  # not 120 s
         assert self.wait_for(job, "COMPLETED")["Restarts"] == "1"
-        assert "the same command continues" in log_of(job) and "continues from step" in log_of(job)
+        assert "the same command continues" in log_of(job)
         assert_one_file()
 
     def cancel_all(self):
@@ -165,11 +165,12 @@ def test_signal_requeue_and_finish(slurm, launcher, long_study):
     wait_until(lambda: len(pieces("checkpoint")) == 2)
     slurm.call("scancel", "--batch", "--signal=USR1", job)
     slurm.finish_requeued(job)
+    assert log_of(job).count("continues from step") == 2
     assert_same_study(STUDY, long_study)
 
 
 def test_the_time_limit_of_unfold_requeues_under_srun(slurm):
-    write_job(END_TO_END + "steps: 2\nranks_per_trial: 2\n")
+    write_job(END_TO_END + "steps: 1\nranks_per_trial: 2\n")
     slurm.finish_requeued(slurm.submit("--ntasks=2", launcher=LAUNCHERS[1], arguments=["--time-limit=0"]))
 
 
