@@ -53,6 +53,10 @@ class Entry:
         """Otherwise training leaves the middle layers free to wander, and their errors show no rate."""
         return self.settings.get("loss") == "all-layers" or self.settings.get("recipe") == "layerwise"
 
+    @property
+    def has_fixed_set(self) -> bool:
+        return "train_samples" in self.settings or "signals" in self.settings
+
     def mean(self, column: str) -> float:
         values = [trial.get(column, math.nan) for trial in self.done]
         return sum(values) / len(values) if values else math.nan

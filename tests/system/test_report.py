@@ -132,6 +132,17 @@ def test_a_real_study_has_every_section_and_figure(capsys):
     assert "unfold run study.yaml" in page and html.escape(job) in page
 
 
+def test_own_measurements_have_no_snr_and_are_a_fixed_set():
+    random = np.random.default_rng(1)
+    a, x = random.normal(size=(10, 20)), random.normal(size=(400, 20)) * (random.random((400, 20)) < 0.1)
+    for name, values in {"a": a, "x": x, "y": x @ a.T}.items():
+        np.save(name, values)
+    job = "matrix: a.npy\nsignals: x.npy\nmeasurements: y.npy\nlayers: 6\nsteps: 60\nloss: all-layers\n"
+    page = report(run_job(job + "method: [lista-cp, lista-cpss, ista, oracle]\n"))
+    assert "<h2>Overfitting" in page and "fresh samples" not in page
+    assert "Does the floor follow the noise? Untested." in page
+
+
 def test_the_ranking_is_the_programs():
     path = run_job(TINY + "seed: [1, 2]\nmethod: [lista-cp, ista, fista, oracle]\nlambda: [0.1, 0.4]\n")
     expected = re.findall(r"(?m)^ +(\d+|-) .* ([0-9a-f]{12}) ", unfold("show", path).stdout)

@@ -6,5 +6,5 @@ from ..page import Blocks
 
 
 def section(grid: Grid) -> Blocks:
-    if networks := trained(grid.study, [e for e in grid.scored if "train_samples" not in e.settings]):
+    if networks := trained(grid.study, [e for e in grid.scored if not e.has_fixed_set]):
         yield plot_learning("learning-curves", "Training on fresh samples.", grid.study, networks)

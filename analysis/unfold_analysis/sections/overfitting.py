@@ -13,7 +13,7 @@ GAP_DB = 3
 
 
 def section(grid: Grid) -> Blocks:
-    networks = trained(grid.study, [entry for entry in grid.scored if "train_samples" in entry.settings])
+    networks = trained(grid.study, [entry for entry in grid.scored if entry.has_fixed_set])
     if not networks:
         return
     training = {e: fmean(_training_db(grid.study, trial) for trial in e.done) for e in networks}

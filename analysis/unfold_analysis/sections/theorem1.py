@@ -42,7 +42,7 @@ class Case:
             "the coupling was built in": settings["recipe"] == "fast" or not settings["coupling_noise"],
             "the layers share their matrices": settings.get("tied") == "true",
             "only the last layer's error counts": not self.entry.every_layer_counts,
-            "the measurements are noisy": settings.get("snr_db", math.inf) < math.inf,
+            "the measurements are not free of noise": settings.get("snr_db") != math.inf,
             f"it does not recover its signals to {RECOVERS_DB} dB": self.entry.mean("nmse_db") > RECOVERS_DB,
         }
         return next((objection for objection, applies in objections.items() if applies), "")
