@@ -1,8 +1,8 @@
 # Millions of weights on 1,000 samples: end-to-end training learns the samples, and `fast` the problem.
-# The four end-to-end trials take some minutes each.
+# The end-to-end trial takes some minutes.
 snr_db: 30
 train_samples: 1000
-method: [lista, lista-cp, lista-ss, lista-cpss]
+method: lista-cpss
 p_step: 1
 p_max: 5
 grid:

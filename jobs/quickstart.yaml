@@ -7,7 +7,7 @@ layers: 16
 grid:
   - method: [lista, lista-cp, lista-ss, lista-cpss]
     p_step: [1.2, 2]
-    p_max: 16
+    p_max: 13
   - method: [ista, fista]
     lambda: [0.05, 0.2]
   - method: oracle

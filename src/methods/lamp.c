@@ -21,16 +21,14 @@ static const BufferSpec buffers[] = {
     {0},
 };
 
-/* An entry of W v has the deviation |W_j| |v| / sqrt(m) if v is white, as it is for a Gaussian A. A first
- * residual is not white otherwise: then the clutter comes from the off-diagonal entries of W A. */
+/* The clutter in an entry of W v is about as large as an entry of v would be if A had as many rows as its
+ * rank. */
 static void start(Network *network, const Analysis *analysis) {
-    const Sensing *sensing = network->sensing;
-    double clutter = sqrt((double)sensing->m / analysis->rank);
+    const double deviations_per_lambda = 4;
+    double clutter = sqrt((double)network->settings.m / analysis->rank);
     coupled_start_analytic(network, analysis);
-    for (int k = 0; k < network->layers; k++) {
-        network_fill(network, ALPHA, k, network->settings.lambda / 0.4 * 1.6 * clutter);
-        network_fill(network, GAMMA, k, 1);
-    }
+    for (int k = 0; k < network->layers; k++)
+        network_fill(network, ALPHA, k, deviations_per_lambda * network->settings.lambda * clutter);
 }
 
 static float onsager_weight(const Layer *layer, int b) {

@@ -20,15 +20,17 @@ static const BufferSpec buffers[] = {
     {0},
 };
 
-/* While |g| > 1 the step has the length beta whatever the error, so beta falls with the thresholds. */
+/* While |g| > 1 a step has the length beta whatever the error, so beta falls with the thresholds. Every
+ * fourth step is a long one: training finds such a rhythm by itself, but slowly. */
 static void start(Network *network, const Analysis *analysis) {
+    const double first_share = 0.6, fall = 0.7, long_step = 6;
     Link link = link_of(&network->settings, network->sensing);
-    double first_error = sqrt(analysis->energy * network->settings.n), fall = 0.75;
+    double first_error = sqrt(analysis->energy * network->settings.n);
     coupled_start_analytic(network, analysis);
     for (int k = 0; k < network->layers; k++) {
-        double left = pow(fall, k);
-        network_fill(network, THETA, k, falling_threshold(network, analysis, 0) * left);
-        network_fill(network, BETA, k, fmax(first_error * left, 1 / (link.slope * link.slope)));
+        double share = first_share * pow(fall, k) * (k % 4 == 2 ? long_step : 1);
+        network_fill(network, THETA, k, falling_threshold(network, analysis, 0) * share);
+        network_fill(network, BETA, k, fmax(first_error * share, 1 / (link.slope * link.slope)));
     }
 }
 
@@ -75,6 +77,7 @@ const Method nlista_method = {
     .summary = "LISTA for nonlinear measurements, which knows f.",
     .revision = 1,
     .keys = PROBLEM_KEYS TRAINING_KEYS "layers tied lambda thresholds",
+    .fast_defaults = "steps=6000 learning_rate=0.12",
     .tensors = tensors,
     .buffers = buffers,
     .start = start,

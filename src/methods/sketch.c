@@ -61,11 +61,12 @@ static void start(Network *network, const Analysis *analysis) {
         squared.data[i] = basis.data[i] * basis.data[i];
     for (int i = 0; i < network->rank; i++)
         network_matrix(network, EIGENVALUES, 0).data[i] = analysis->singular[i] * analysis->singular[i];
+    /* Near the analytic weights, but not so near that the ridge has no gradient. */
+    double ridge = analysis->ridge + 0.1 * network_matrix(network, EIGENVALUES, 0).data[network->rank - 1];
     for (int k = 0; k < network->layers; k++) {
         network_fill(network, THETA, k, falling_threshold(network, analysis, k));
         network_fill(network, GAMMA, k, 1);
-        network_fill(network, RIDGE, k,
-                     analysis->ridge + 0.1 * network_matrix(network, EIGENVALUES, 0).data[network->rank - 1]);
+        network_fill(network, RIDGE, k, ridge);
     }
 }
 

@@ -5,6 +5,7 @@
 #include <string.h>
 
 static const float BETA1 = 0.9F, BETA2 = 0.999F, EPSILON = 1e-8F;
+static const float SHORT_BETA2 = 0.99F; /* for stages that are over before BETA2 has forgotten their start */
 
 void optimiser_open(Optimiser *optimiser, Arena *arena, Network *network, Group group) {
     *optimiser = (Optimiser){.network = network,
@@ -29,7 +30,7 @@ size_t stage_extent(const Stage *stage, const Network *network) {
 }
 
 static AdamStep adam_step(const Stage *stage, int step, float rate) {
-    float beta2 = stage->logarithmic ? 0.99 : BETA2;
+    float beta2 = stage->logarithmic ? SHORT_BETA2 : BETA2;
     double schedule = stage->logarithmic ? (1 + cos(M_PI * step / stage->steps)) / 2 : 1;
     double correction = sqrt(1 - pow(beta2, step + 1.0));
     return (AdamStep){rate * schedule * correction / (1 - pow(BETA1, step + 1.0)), EPSILON * correction,
@@ -89,7 +90,7 @@ static void update_logarithms(Optimiser *optimiser, float *values, float *gradie
         gradient[i] *= values[i];
         squares += (double)gradient[i] * gradient[i];
     }
-    float clip = (float)(1 / fmax(sqrt(squares) / 1, 1));
+    float clip = (float)(1 / fmax(sqrt(squares), 1));
     for (size_t i = 0; i < count; i++) {
         gradient[i] = isfinite(squares) ? clip * gradient[i] : 0;
         optimiser->log_change[i] = 0;

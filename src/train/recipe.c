@@ -56,15 +56,15 @@ static bool fast_stage(const Network *network, Course course, Stage *stage) {
         return true;
     case PROBE:
         stage->steps = stage->validate_every = MIN(left, probe_steps);
-        stage->scalar_rate = rate / 30;
-        stage->matrix_rate = has_matrices ? rate * entry_size / 60 : 0;
+        stage->scalar_rate = rate / 60;
+        stage->matrix_rate = has_matrices ? rate * entry_size / 120 : 0;
         return has_more && left > 0;
     case MATRICES:
         stage->steps = left;
         stage->validate_every = MAX(left / 40, 10);
         stage->patience = MAX(left / 4, 1);
-        stage->scalar_rate = rate / 10;
-        stage->matrix_rate = has_matrices ? rate * entry_size / 10 : 0;
+        stage->scalar_rate = rate / 20;
+        stage->matrix_rate = has_matrices ? rate * entry_size / 20 : 0;
         return course.gain_db > worthwhile_db && left > 0;
     default: return false;
     }
@@ -74,7 +74,7 @@ const Recipe recipes[] = {
     {.name = "fast",
      .summary = "A few numbers a layer first, then the matrices if validation shows that they help.",
      .revision = 1,
-     .defaults = "steps=4000 learning_rate=0.03",
+     .defaults = "steps=4000 learning_rate=0.06",
      .ignores = "patience coupling_noise",
      .next_stage = fast_stage},
     {.name = "layerwise",
