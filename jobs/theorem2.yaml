@@ -7,9 +7,11 @@ grid:
     loss: all-layers
   - method: [ista, fista]
     lambda: [0.025, 0.1, 0.4]
+    layers: 200
   - method: ista
     lambda: 0.8
-    lambda_decay: 0.9
+    lambda_decay: 0.975
+    layers: 200
   - method: lasso
     lambda: [0.025, 0.1]
   - method: oracle

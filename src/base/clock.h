@@ -3,10 +3,19 @@
 
 #include <time.h>
 
-static inline double clock_seconds(void) {
+static inline double clock_read(clockid_t clock) {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(clock, &now);
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+static inline double clock_seconds(void) {
+    return clock_read(CLOCK_MONOTONIC);
+}
+
+/* This thread's time on a core, which other work on the machine does not inflate. */
+static inline double clock_core_seconds(void) {
+    return clock_read(CLOCK_THREAD_CPUTIME_ID);
 }
 
 static inline void clock_sleep(double seconds) {

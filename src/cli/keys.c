@@ -13,9 +13,9 @@ static void print_keys(const char *title, KeyScope scope) {
         key_describe(key, values, sizeof values);
         if (key->scope == scope)
             printf("| `%s` | %s | %s | %s |\n", key->name,
-                   key->fallback        ? key->fallback
-                   : key->set_by_recipe ? "by recipe"
-                                        : "",
+                   key->fallback       ? key->fallback
+                   : key->default_note ? key->default_note
+                                       : "",
                    values, key->help);
     }
 }

@@ -105,6 +105,9 @@ static uf_status add_trial(Walk *walk) {
     uf_status status = resolve_files(walk, &settings);
     if (status)
         return status;
+    for (const Key *key = keys; key < keys + key_count; key++)
+        if (key->default_for && applies(walk, key) && !key_is_set(key, &settings))
+            key_put(key, &settings, key->default_for(&settings));
     Trial *trial = &job->trials[job->count];
     *trial = trial_of(&settings);
     trial->position = job->count++;

@@ -11,6 +11,15 @@
 #define RANGE(from, to) .low = (from), .high = (to)
 #define WORDS(...) .words = ((const char *const[]){__VA_ARGS__, NULL})
 
+/* HyperLISTA's constants multiply sums over the n entries. */
+static Value default_c1(const Settings *settings) {
+    return (Value){.real = 3.5 / settings->n};
+}
+
+static Value default_c2(const Settings *settings) {
+    return (Value){.real = 2.0 / settings->n};
+}
+
 const Key keys[] = {
     {KEY(method, KEY_NAME, SCOPE_MODEL), .fallback = "lista-cpss", .help = "The network or solver."},
     {KEY(recipe, KEY_NAME, SCOPE_MODEL), .fallback = "fast", .help = "How a network is trained."},
@@ -69,16 +78,18 @@ const Key keys[] = {
      .help = "Layer k spares min(p_step k, p_max) percent of the entries."},
     {KEY(p_max, KEY_REAL, SCOPE_MODEL), .fallback = "13", RANGE(0, 100), .replaced_by = "p_schedule",
      .help = "The most that a layer spares, in percent."},
-    {KEY(c1, KEY_REAL, SCOPE_MODEL), .fallback = "0.004", RANGE(0, 1000), .help = "Scales the threshold."},
-    {KEY(c2, KEY_REAL, SCOPE_MODEL), .fallback = "0.002", RANGE(0, 1000), .help = "Scales the momentum."},
-    {KEY(c3, KEY_REAL, SCOPE_MODEL), .fallback = "0.1", RANGE(0, 1000),
+    {KEY(c1, KEY_REAL, SCOPE_MODEL), .default_note = "3.5 / n", .default_for = default_c1, RANGE(0, 1000),
+     .help = "Scales the threshold."},
+    {KEY(c2, KEY_REAL, SCOPE_MODEL), .default_note = "2 / n", .default_for = default_c2, RANGE(0, 1000),
+     .help = "Scales the momentum."},
+    {KEY(c3, KEY_REAL, SCOPE_MODEL), .fallback = "0.02", RANGE(0, 1000),
      .help = "Scales the share that is spared."},
 
-    {KEY(steps, KEY_INTEGER, SCOPE_MODEL), RANGE(0, 2e9), .set_by_recipe = true,
+    {KEY(steps, KEY_INTEGER, SCOPE_MODEL), RANGE(0, 2e9), .default_note = "by recipe",
      .help = "Training steps: exactly this many in end-to-end, at most this many otherwise."},
     {KEY(batch, KEY_INTEGER, SCOPE_MODEL), .fallback = "64", RANGE(1, 1e6),
      .help = "Samples a step, over all of the trial's ranks."},
-    {KEY(learning_rate, KEY_REAL, SCOPE_MODEL), RANGE(0, 1e30), .set_by_recipe = true,
+    {KEY(learning_rate, KEY_REAL, SCOPE_MODEL), RANGE(0, 1e30), .default_note = "by recipe",
      .help = "Adam's rate in the recipe's first stage; later stages keep their proportion to it."},
     {KEY(loss, KEY_CHOICE, SCOPE_MODEL), .fallback = "last", WORDS("last", "all-layers"),
      .help = "Which layers' errors count in training."},

@@ -24,6 +24,12 @@ typedef enum KeyScope {
     SCOPE_EXECUTION, /* part of neither; applies to every trial */
 } KeyScope;
 
+typedef union Value {
+    int integer;
+    double real;
+    const char *text;
+} Value;
+
 typedef struct Key {
     const char *name;
     size_t offset; /* in Settings */
@@ -36,19 +42,14 @@ typedef struct Key {
     const char *needs;        /* a key without which this one is irrelevant */
     const char *measures;     /* the key of the signals that this file's samples belong to */
     const char *sized_by;     /* a file key that, when set, has the default follow from the file */
-    bool set_by_recipe;       /* which has the default */
+    const char *default_note; /* in words, where the default is not a constant */
+    Value (*default_for)(const Settings *settings); /* a default that depends on the problem */
     const char *help;
 } Key;
 
 /* A key that decides whether others apply comes before them. */
 extern const Key keys[];
 extern const int key_count;
-
-typedef union Value {
-    int integer;
-    double real;
-    const char *text;
-} Value;
 
 /* Ignores letter case and - against _. NULL if there is no such key. */
 const Key *key_find(const char *name);
@@ -61,7 +62,7 @@ uf_status key_parse(const Key *key, const char *text, Value *value, uf_error *er
 void key_describe(const Key *key, char *text, size_t size);
 
 static inline bool key_is_optional(const Key *key) {
-    return !key->fallback && !key->set_by_recipe;
+    return !key->fallback && !key->default_note;
 }
 
 bool key_holds_text(const Key *key);

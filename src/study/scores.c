@@ -19,9 +19,9 @@ static bool run_samples(Scoring *scoring, Samples samples, double *by_layer, dou
         pass_begin(&scoring->pass,
                    samples_slice(samples, done, MIN(EVALUATION_SAMPLES, samples.y.rows - done)));
         for (int k = 0; k < layers; k++) {
-            double start = clock_seconds();
+            double start = clock_core_seconds();
             pass_forward(&scoring->pass, k);
-            scoring->forward_seconds += clock_seconds() - start;
+            scoring->forward_seconds += clock_core_seconds() - start;
             if (by_layer)
                 by_layer[k] += pass_error(&scoring->pass, k + 1, NULL);
             if (!scoring->go_on(scoring->context))
