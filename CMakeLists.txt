@@ -38,7 +38,7 @@ function(sources_in result)
 endfunction()
 
 # Everything that needs no MPI.
-sources_in(core_sources base kernels settings network methods io store greedy classify)
+sources_in(core_sources base kernels settings network methods io store model greedy classify)
 list(FILTER core_sources EXCLUDE REGEX /src/kernels/isa/)
 add_library(unfold_core STATIC ${core_sources} ${kernel_objects})
 target_link_libraries(unfold_core PUBLIC unfold_blas HDF5::HDF5 hdf5::hdf5_hl unfold_matio PkgConfig::ZIP
@@ -57,6 +57,8 @@ target_include_directories(unfold_study PRIVATE ${PROJECT_BINARY_DIR}/generated)
 sources_in(cli_sources cli)
 add_executable(unfold ${cli_sources})
 target_link_libraries(unfold PRIVATE unfold_study)
+
+include(cmake/Install.cmake)
 
 if(UNFOLD_TESTS)
     enable_testing()

@@ -2,7 +2,11 @@
 #ifndef UNFOLD_STATUS_H
 #define UNFOLD_STATUS_H
 
+#ifdef __cplusplus
+#define UF_API extern "C" __attribute__((visibility("default")))
+#else
 #define UF_API __attribute__((visibility("default")))
+#endif
 
 /* The values are also the exit statuses of the unfold program. */
 typedef enum uf_status {

@@ -78,7 +78,7 @@ static uf_status load(Array *array, double start, Arena *arena, uf_error *error)
 
 static uf_status copy(Array *array, const char *target, ArrayAxis axis, size_t block_size, Arena *arena,
                       uf_error *error) {
-    ArrayShape shape = {array_count(array, axis), array_length(array, axis), axis};
+    ArrayShape shape = {array_count(array, axis), array_length(array, axis), axis, false};
     float *block = ARENA_NEW(arena, float, block_size *shape.length);
     if (!block)
         return OUT_OF_MEMORY(error);

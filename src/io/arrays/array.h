@@ -35,8 +35,10 @@ typedef enum ArrayFormat {
 /* Its strings last until array_close. */
 typedef struct Array {
     const char *name; /* `path` or `path:variable`, for messages */
+    const char *path; /* of the file alone */
     ArrayFormat format;
     size_t rows, columns; /* neither is 0, unless all_text; a 1-D array is one column */
+    bool flat;            /* has fewer than two dimensions */
     bool sparse;          /* stored so: prefer array_load_sparse */
     int first_index; /* libsvm: the file's index of column 0, which is 0 if it uses that index and else 1 */
     const char **row_names, **column_names; /* or NULL */

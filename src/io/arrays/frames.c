@@ -20,20 +20,24 @@ static bool append_bytes(const char *path, const void *bytes, size_t size) {
     return fclose(stream) == 0 && written;
 }
 
-size_t frame_npy(const char *path, size_t rows, size_t columns, ArrayAxis lines) {
+size_t frame_npy(const char *path, int rank, size_t rows, size_t columns, ArrayAxis lines) {
     char header[NPY_HEADER] = "\x93NUMPY\1";
     header[8] = NPY_HEADER - NPY_PREFIX;
+    char second[32] = "";
+    if (rank == 2)
+        snprintf(second, sizeof second, " %zu", columns);
     int end = NPY_PREFIX + snprintf(header + NPY_PREFIX, NPY_HEADER - NPY_PREFIX,
-                                    "{'descr': '<f4', 'fortran_order': %s, 'shape': (%zu, %zu), }",
-                                    lines == AXIS_ROWS ? "False" : "True", rows, columns);
+                                    "{'descr': '<f4', 'fortran_order': %s, 'shape': (%zu,%s), }",
+                                    lines == AXIS_ROWS ? "False" : "True", rows, second);
     memset(header + end, ' ', NPY_HEADER - end);
     header[NPY_HEADER - 1] = '\n';
     return append_bytes(path, header, sizeof header) ? sizeof header : 0;
 }
 
 /* Adds a contiguous dataset, with its space set aside, and closes the file. */
-static size_t add_dataset(hid_t file, const char *name, size_t lines, size_t length, bool for_matlab) {
-    hid_t space = H5Screate_simple(2, (hsize_t[]){lines, length}, NULL),
+static size_t add_dataset(hid_t file, const char *name, int rank, size_t lines, size_t length,
+                          bool for_matlab) {
+    hid_t space = H5Screate_simple(rank, (hsize_t[]){lines, length}, NULL),
           creation = H5Pcreate(H5P_DATASET_CREATE);
     H5Pset_alloc_time(creation, H5D_ALLOC_TIME_EARLY);
     H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER);
@@ -47,9 +51,10 @@ static size_t add_dataset(hid_t file, const char *name, size_t lines, size_t len
     return H5Fclose(file) >= 0 && made ? start : 0;
 }
 
-size_t frame_hdf5(const char *path, const char *name, size_t rows, size_t columns) {
+size_t frame_hdf5(const char *path, const char *name, int rank, size_t rows, size_t columns) {
     H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
-    return add_dataset(H5Fcreate(path, H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT), name, rows, columns, false);
+    return add_dataset(H5Fcreate(path, H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT), name, rank, rows, columns,
+                       false);
 }
 
 /* matio writes a v5 variable only from memory, whole. Its tags are few: flags, shape, name, values. */
@@ -77,6 +82,6 @@ size_t frame_mat(const char *path, const char *name, size_t rows, size_t columns
     mat_t *file = Mat_CreateVer(path, NULL, large ? MAT_FT_MAT73 : MAT_FT_MAT5);
     if (!file || Mat_Close(file) != 0)
         return 0;
-    return large ? add_dataset(H5Fopen(path, H5F_ACC_RDWR, H5P_DEFAULT), name, columns, rows, true)
+    return large ? add_dataset(H5Fopen(path, H5F_ACC_RDWR, H5P_DEFAULT), name, 2, columns, rows, true)
                  : add_v5_variable(path, name, rows, columns);
 }

@@ -5,8 +5,8 @@
 
 #include "io/arrays/array.h"
 
-size_t frame_npy(const char *path, size_t rows, size_t columns, ArrayAxis lines);
-size_t frame_hdf5(const char *path, const char *name, size_t rows, size_t columns); /* by rows */
-size_t frame_mat(const char *path, const char *name, size_t rows, size_t columns);  /* by columns */
+size_t frame_npy(const char *path, int rank, size_t rows, size_t columns, ArrayAxis lines);
+size_t frame_hdf5(const char *path, const char *name, int rank, size_t rows, size_t columns); /* by rows */
+size_t frame_mat(const char *path, const char *name, size_t rows, size_t columns);            /* by columns */
 
 #endif

@@ -78,7 +78,7 @@ uf_status array_open(Array *array, const char *source, ArrayRequest request, uf_
         return OUT_OF_MEMORY(error);
     }
     Source file = {.path = path, .variable = split_off_variable(path), .request = request};
-    array->name = path;
+    array->name = array->path = path;
     uf_status status = open_file(array, &file, error);
     if (file.descriptor >= 0)
         close(file.descriptor);

@@ -18,6 +18,7 @@ uf_status storage_set_shape(Array *array, int rank, const size_t shape[2], uf_er
     if (rank > 2)
         return BAD_INPUT(error, "%s has %d dimensions; reshape it to a matrix or a vector", array->name,
                          rank);
+    array->flat = rank < 2;
     array->rows = rank > 0 ? shape[0] : 1;
     array->columns = rank > 1 ? shape[1] : 1;
     if (array->rows == 0 || array->columns == 0)

@@ -51,13 +51,14 @@ static bool has_room(const ArrayWriter *writer) {
 static bool write_frame(ArrayWriter *writer, ArrayFormat format, const char *name) {
     const char *path = writer->file.temporary;
     size_t rows = extent(writer->shape, AXIS_ROWS), columns = extent(writer->shape, AXIS_COLUMNS);
+    int rank = writer->shape.flat && columns == 1 ? 1 : 2;
     writer->lines = format == FORMAT_NPY   ? writer->shape.axis
                     : format == FORMAT_MAT ? AXIS_COLUMNS
                                            : AXIS_ROWS;
     switch (format) {
-    case FORMAT_NPY: writer->start = frame_npy(path, rows, columns, writer->lines); break;
+    case FORMAT_NPY: writer->start = frame_npy(path, rank, rows, columns, writer->lines); break;
     case FORMAT_MAT: writer->start = frame_mat(path, name, rows, columns); break;
-    case FORMAT_HDF5: writer->start = frame_hdf5(path, name, rows, columns); break;
+    case FORMAT_HDF5: writer->start = frame_hdf5(path, name, rank, rows, columns); break;
     default: return true;
     }
     return writer->start > 0;

@@ -9,6 +9,7 @@
 typedef struct ArrayShape {
     size_t samples, length;
     ArrayAxis axis; /* whether the samples are the file's rows or its columns */
+    bool flat;      /* one sample, written with one dimension where the format has that */
 } ArrayShape;
 
 typedef struct ArrayWriter {
