@@ -11,11 +11,11 @@ enum { ROUGH_STEPS = 5, CONJUGATE_STEPS = 100, GAUSS_NEWTON_STEPS = 10, HALVINGS
  * falls steadily to the noise; on a wrong one it levels off in a few steps, and more would be wasted. */
 static const float STALL = 0.005F;
 
-SignalFit signal_fit_new(Arena *arena, const Kernels *kernels, Matrix columns, Response response) {
+SignalFit signal_fit_new(Arena *arena, const Kernels *kernels, Matrix columns, Link link) {
     int m = columns.columns, n = columns.rows;
     return (SignalFit){.kernels = kernels,
                        .columns = columns,
-                       .response = response,
+                       .link = link,
                        .residual = matrix_new(arena, 1, m),
                        .weight = matrix_new(arena, 1, m),
                        .image = matrix_new(arena, 1, m),
@@ -43,11 +43,18 @@ static void multiply(SignalFit *fit, const uf_sparse *x, float *values) {
 
 /* vector, times f'(A x) entry by entry */
 static Matrix weigh(SignalFit *fit, Matrix vector) {
-    if (!fit->response.nonlinear)
+    if (!signal_fit_is_nonlinear(fit))
         return vector;
     for (int i = 0; i < vector.columns; i++)
         fit->weighted.data[i] = fit->weight.data[i] * vector.data[i];
     return fit->weighted;
+}
+
+static void apply_link(Link link, int count, float *restrict u, float *restrict derivative) {
+    for (int i = 0; i < count; i++) {
+        derivative[i] = link_derivative(link, u[i]);
+        u[i] = link_value(link, u[i]);
+    }
 }
 
 static double value(void *context, const uf_sparse *x) {
@@ -56,12 +63,9 @@ static double value(void *context, const uf_sparse *x) {
         fit->entries[k] = (float)x->value[k];
     multiply(fit, x, fit->entries);
     int m = fit->image.columns;
-    float *u = fit->image.data, a = (float)fit->response.slope, b = (float)fit->response.frequency;
-    for (int i = 0; fit->response.nonlinear && i < m; i++) {
-        float sine = sinf(b * u[i]), cosine = cosf(b * u[i]);
-        fit->weight.data[i] = a - b * sine;
-        u[i] = a * u[i] + cosine;
-    }
+    float *u = fit->image.data;
+    if (signal_fit_is_nonlinear(fit))
+        apply_link(fit->link, m, u, fit->weight.data);
     for (int i = 0; i < m; i++)
         fit->residual.data[i] = fit->y[i] - u[i];
     return energy(fit, fit->residual.data, m) / 2;
@@ -122,7 +126,7 @@ static double take_move(SignalFit *fit, uf_sparse *x, double cost) {
 /* Gauss and Newton's method; a linear problem needs one step of it. */
 static double descend(void *context, uf_grasp_step step, bool rough, uf_sparse *x) {
     SignalFit *fit = context;
-    int rounds = step == UF_STEP_FULL && fit->response.nonlinear && !rough ? GAUSS_NEWTON_STEPS : 1;
+    int rounds = step == UF_STEP_FULL && signal_fit_is_nonlinear(fit) && !rough ? GAUSS_NEWTON_STEPS : 1;
     int steps = step == UF_STEP_GRADIENT ? 1 : rough ? ROUGH_STEPS : CONJUGATE_STEPS;
     double cost = value(fit, x), before = INFINITY;
     for (int round = 0; round < rounds && x->count > 0 && cost < before / 2; round++) {

@@ -7,25 +7,24 @@
 
 #include "greedy/pursuit.h"
 #include "kernels/kernels.h"
-
-/* f(u) = slope u + cos(frequency u) if nonlinear, and otherwise u. */
-typedef struct Response {
-    bool nonlinear;
-    double slope, frequency;
-} Response;
+#include "network/link.h"
 
 typedef struct SignalFit {
     const Kernels *kernels;
-    Matrix columns; /* (n, m): A^T */
-    Response response;
+    Matrix columns;                               /* (n, m): A^T */
+    Link link;                                    /* without a cosine it counts as f(u) = u */
     const float *y;                               /* (m): the signal in hand */
     float rounding;                               /* its cost that float32 cannot tell from 0 */
     Matrix residual, weight, image, weighted;     /* (1, m): y - f(A x), f'(A x) and scratch */
     float *entries, *gradient, *direction, *move; /* (n) */
 } SignalFit;
 
-SignalFit signal_fit_new(Arena *arena, const Kernels *kernels, Matrix columns, Response response);
+SignalFit signal_fit_new(Arena *arena, const Kernels *kernels, Matrix columns, Link link);
 Objective signal_fit_objective(SignalFit *fit);
+
+static inline bool signal_fit_is_nonlinear(const SignalFit *fit) {
+    return fit->link.amplitude != 0;
+}
 
 /* Makes y the signal in hand. */
 void signal_fit_take(SignalFit *fit, const float *y);

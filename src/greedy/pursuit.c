@@ -13,6 +13,13 @@ uf_grasp_options uf_grasp_defaults(int sparsity) {
         .sparsity = sparsity, .step = UF_STEP_FULL, .debias = true, .max_iterations = 100, .patience = 10};
 }
 
+uf_grasp_options grasp_options_of(const Settings *settings) {
+    uf_grasp_options options = uf_grasp_defaults(settings->sparsity);
+    options.step = settings->inner_step;
+    options.debias = settings->debias;
+    return options;
+}
+
 uf_status pursuit_check(const uf_grasp_options *options, int dimension, uf_error *error) {
     if (options->sparsity < 1 || options->sparsity > dimension)
         return BAD_INPUT(error, "sparsity %d is not between 1 and the number of unknowns, %d",

@@ -4,6 +4,7 @@
 #define GREEDY_PURSUIT_H
 
 #include "greedy/point.h"
+#include "settings/settings.h"
 
 #include <stdint.h>
 
@@ -39,6 +40,7 @@ typedef struct Run {
     uint64_t supports[SUPPORTS_REMEMBERED]; /* hashes of the latest */
 } Run;
 
+uf_grasp_options grasp_options_of(const Settings *settings);
 uf_status pursuit_check(const uf_grasp_options *options, int dimension, uf_error *error);
 Pursuit pursuit_new(Arena *arena, Objective objective, uf_grasp_options options);
 Run run_new(Arena *arena, const Pursuit *pursuit);

@@ -1,5 +1,6 @@
 #include "job/files.h"
 
+#include "base/random.h"
 #include "problem/data_file.h"
 
 /* A held-out set that is split off takes this share of the signals, up to its key's default. */
@@ -140,4 +141,31 @@ uf_status files_resolve(FileChecks *checks, Settings *settings, uf_error *error)
     for (int set = 0; set < SET_COUNT && !status; set++)
         status = check_set(checks, settings, set, sets, error);
     return status ? status : size_sets(checks, settings, sets, error);
+}
+
+uf_status files_suggest_sparsity(Settings *settings, uf_error *error) {
+    const SampleFiles *files = settings->files;
+    Arena arena = {0};
+    Matrix x = {0};
+    uf_status status = data_file_load(files[SET_TRAINING].signals,
+                                      (DataShape){settings->n, settings->samples_in}, &arena, &x, error);
+    int *rows = status ? NULL : ARENA_NEW(&arena, int, x.rows);
+    if (rows) {
+        random_permutation((Draw){settings->seed, PURPOSE_FOLDS, 0, 0}, x.rows, rows);
+        int held_out = (files[SET_TEST].signals ? 0 : settings->test_samples) +
+                       (files[SET_VALIDATION].signals ? 0 : settings->validation_samples);
+        double sum = 0, squares = 0, training = x.rows - held_out;
+        for (int b = held_out; b < x.rows; b++) {
+            double count = 0;
+            for (int j = 0; j < x.columns; j++)
+                count += matrix_row(x, rows[b])[j] != 0;
+            sum += count;
+            squares += count * count;
+        }
+        double mean = sum / training;
+        settings->sparsity =
+            settings_ample_sparsity(settings, mean, fmax(squares / training - mean * mean, 0));
+    }
+    arena_free(&arena);
+    return status || rows ? status : OUT_OF_MEMORY(error);
 }

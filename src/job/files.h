@@ -14,4 +14,7 @@ typedef struct FileChecks {
 /* Sets m and n, the sizes of the three sets, and the contents of each file's value. */
 uf_status files_resolve(FileChecks *checks, Settings *settings, uf_error *error);
 
+/* Sets the default sparsity from those of the resolved `signals` that are not held out. */
+uf_status files_suggest_sparsity(Settings *settings, uf_error *error);
+
 #endif

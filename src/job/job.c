@@ -103,8 +103,16 @@ static uf_status add_trial(Walk *walk) {
     }
     Settings settings = walk->settings;
     uf_status status = resolve_files(walk, &settings);
+    const Key *sparsity = key_find("sparsity");
+    if (!status && settings.files[SET_TRAINING].signals && applies(walk, sparsity) &&
+        settings.sparsity == UNSET)
+        status = files_suggest_sparsity(&settings, walk->error);
     if (status)
         return status;
+    if (settings.sparsity > MIN(settings.m, settings.n))
+        return BAD_INPUT(walk->error,
+                         "%s: sparsity %d is more than %d measurements of %d unknowns can determine",
+                         entry_of(walk, sparsity)->place, settings.sparsity, settings.m, settings.n);
     for (const Key *key = keys; key < keys + key_count; key++)
         if (key->default_for && applies(walk, key) && !key_is_set(key, &settings))
             key_put(key, &settings, key->default_for(&settings));

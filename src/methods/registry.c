@@ -17,6 +17,8 @@
     ROW(ista)            \
     ROW(fista)           \
     ROW(lasso)           \
+    ROW(grasp)           \
+    ROW(cosamp)          \
     ROW(oracle)
 // clang-format on
 

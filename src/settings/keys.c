@@ -20,6 +20,15 @@ static Value default_c2(const Settings *settings) {
     return (Value){.real = 2.0 / settings->n};
 }
 
+int settings_ample_sparsity(const Settings *settings, double mean, double variance) {
+    return (int)fmax(1, fmin(ceil(mean + 3.5 * sqrt(variance)), MIN(settings->m, settings->n)));
+}
+
+static Value default_sparsity(const Settings *settings) {
+    double mean = settings->n * settings->density;
+    return (Value){.integer = settings_ample_sparsity(settings, mean, mean * (1 - settings->density))};
+}
+
 const Key keys[] = {
     {KEY(method, KEY_NAME, SCOPE_MODEL), .fallback = "lista-cpss", .help = "The network or solver."},
     {KEY(recipe, KEY_NAME, SCOPE_MODEL), .fallback = "fast", .help = "How a network is trained."},
@@ -84,6 +93,14 @@ const Key keys[] = {
      .help = "Scales the momentum."},
     {KEY(c3, KEY_REAL, SCOPE_MODEL), .fallback = "0.02", RANGE(0, 1000),
      .help = "Scales the share that is spared."},
+    {KEY(sparsity, KEY_INTEGER, SCOPE_MODEL), .default_note = "by problem", .default_for = default_sparsity,
+     RANGE(1, 1e6),
+     .help = "The most non-zeros in a result. By default 3.5 deviations above the mean count in training "
+             "signals."},
+    {KEY(inner_step, KEY_CHOICE, SCOPE_MODEL), .fallback = "full", WORDS("full", "newton", "gradient"),
+     .help = "What an iteration does on the widened support: minimise, or take one such step."},
+    {KEY(debias, KEY_FLAG, SCOPE_MODEL), .fallback = "true",
+     .help = "Whether each iteration minimises again on the entries that it keeps."},
 
     {KEY(steps, KEY_INTEGER, SCOPE_MODEL), RANGE(0, 2e9), .default_note = "by recipe",
      .help = "Training steps: exactly this many in end-to-end, at most this many otherwise."},

@@ -32,6 +32,7 @@ typedef struct Settings {
     const char *p_schedule; /* JSON */
     double p_step, p_max;
     double c1, c2, c3;
+    int sparsity, inner_step, debias;
 
     int steps, batch;
     double learning_rate;
@@ -48,12 +49,16 @@ static inline int settings_batch(const Settings *settings) {
                                                                                     : settings->batch;
 }
 
+/* The default sparsity, from the mean and variance of the signals' counts of non-zeros. */
+int settings_ample_sparsity(const Settings *settings, double mean, double variance);
+
 /* Lists of keys, with which methods say what they read. */
 #define FILE_KEYS \
     "matrix signals measurements validation_signals validation_measurements test_signals test_measurements "
 #define PROBLEM_KEYS \
     FILE_KEYS "m n density snr_db condition link_a link_b seed test_samples validation_samples "
 #define SELECTION_KEYS "p_schedule p_step p_max "
+#define GREEDY_KEYS "sparsity inner_step debias "
 #define TRAINING_KEYS "recipe steps batch learning_rate loss train_samples patience "
 
 #endif

@@ -7,7 +7,7 @@
 
 enum { M = 61, N = 123, SIGNALS = 20, S = 12 };
 static float a[M][N], truth[SIGNALS][N], y[SIGNALS][M], x[SIGNALS][N];
-static const Response LINEAR = {0};
+static const Link LINEAR = {.slope = 1};
 
 static void draw_problem(void) {
     random_normal((Draw){.seed = 1}, M * N, (float *)a);
@@ -24,28 +24,28 @@ static void draw_problem(void) {
 
 TestSuite(greedy_batch, .init = draw_problem);
 
-static void measure(Response f, float noise) {
+static void measure(Link f, float noise) {
     for (int b = 0; b < SIGNALS; b++) {
         random_normal((Draw){.seed = 2, .sample = b}, M, y[b]);
         for (int i = 0; i < M; i++) {
             double u = 0;
             for (int j = 0; j < N; j++)
                 u += (double)a[i][j] * truth[b][j];
-            y[b][i] = noise * y[b][i] + (float)(f.nonlinear ? f.slope * u + cos(f.frequency * u) : u);
+            y[b][i] = noise * y[b][i] + (float)(f.slope * u + f.amplitude * cos(f.frequency * u));
         }
     }
 }
 
 /* Solves the signals `at_once` at a time in one batch. */
-static void solve(const Kernels *kernels, Response f, uf_grasp_options options, int at_once) {
+static void solve(const Kernels *kernels, Link f, uf_grasp_options options, int at_once) {
     Arena arena = {0};
-    GreedyBatch *batch = NULL;
-    Matrix matrix = {(float *)a, M, N, N};
-    cr_assert_eq(greedy_batch_create(&arena, kernels, matrix, f, &options, SIGNALS, &batch, NULL), UF_OK);
+    Matrix columns = matrix_new(&arena, N, M);
+    matrix_transpose((Matrix){(float *)a, M, N, N}, columns);
+    GreedyBatch *batch = greedy_batch_new(&arena, kernels, columns, f, options, SIGNALS);
     for (int first = 0; first < SIGNALS; first += at_once) {
         greedy_batch_start(batch, (Matrix){y[first], at_once, M, M});
-        for (int iteration = 1; greedy_batch_iterate(batch) > 0; iteration++)
-            cr_assert_lt(iteration, options.max_iterations);
+        for (int iteration = 0; iteration < options.max_iterations; iteration++)
+            greedy_batch_iterate(batch);
         greedy_batch_estimates(batch, (Matrix){x[first], at_once, N, N});
     }
     arena_free(&arena);
@@ -62,13 +62,13 @@ static double relative_error(void) {
 }
 
 Test(greedy_batch, recovers_linear_and_nonlinear_signals_with_every_kernel_set) {
-    const Response responses[] = {LINEAR, {true, 10, 2}, {true, 2, 1}};
+    const Link links[] = {LINEAR, {10, 1, 2}, {2, 1, 1}};
     for (int set = 0; kernels_available(set); set++)
         for (int variant = 0; variant < 9; variant++) {
             uf_grasp_options options = uf_grasp_defaults(S);
             options.step = variant / 3;
-            measure(responses[variant % 3], 0);
-            solve(kernels_available(set), responses[variant % 3], options, SIGNALS);
+            measure(links[variant % 3], 0);
+            solve(kernels_available(set), links[variant % 3], options, SIGNALS);
             cr_expect_lt(relative_error(), 1e-5, "variant %d", variant);
         }
 }
