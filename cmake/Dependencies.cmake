@@ -25,8 +25,3 @@ find_library(UNFOLD_SCALAPACK_LIBRARIES NAMES scalapack-openmpi scalapack NAMES_
 add_library(unfold_blas INTERFACE)
 target_link_libraries(unfold_blas INTERFACE ${UNFOLD_BLAS_LIBRARIES} ${UNFOLD_LAPACKE_LIBRARIES})
 target_include_directories(unfold_blas SYSTEM INTERFACE ${UNFOLD_BLAS_INCLUDE_DIR})
-
-# Later matio releases add a const to the log callback's type, and from GCC 14 such a mismatch is an error.
-if(NOT UNFOLD_WERROR)
-    target_compile_options(unfold_matio INTERFACE -Wno-error=incompatible-pointer-types)
-endif()

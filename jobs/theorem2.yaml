@@ -7,7 +7,7 @@ grid:
     loss: all-layers
   - method: [ista, fista]
     lambda: [0.025, 0.1, 0.4]
-    layers: 200
+    layers: [24, 200]
   - method: ista
     lambda: 0.8
     lambda_decay: 0.975

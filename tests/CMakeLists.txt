@@ -3,7 +3,7 @@ find_program(UNFOLD_PYTHON python3 REQUIRED DOC "A Python with h5py, Matplotlib 
 
 set(environment
     UNFOLD_BUILD=${PROJECT_BINARY_DIR} OPENBLAS_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE=1
-    ASAN_OPTIONS=abort_on_error=1 LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.txt:print_suppressions=0
+    ASAN_OPTIONS=abort_on_error=1:fast_unwind_on_malloc=0 LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.txt:print_suppressions=0
     OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
     # All ranks are on this machine; saying so saves most of Open MPI's start-up time.
     OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_oob_tcp_if_include=lo HWLOC_COMPONENTS=-gl)
@@ -23,6 +23,21 @@ add_kernel_set(wide 16 -Wno-psabi)
 add_executable(unit_tests ${unit_sources} $<TARGET_OBJECTS:kernels_wide>)
 target_link_libraries(unit_tests PRIVATE test_support)
 add_unfold_test(unit unit_tests)
+
+# The method of docs/adding-a-method.md, alone in a copy of the registry, goes through the gradient check.
+set(page ${PROJECT_SOURCE_DIR}/docs/adding-a-method.md)
+set(registry ${PROJECT_SOURCE_DIR}/src/methods/registry.c)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page} ${registry})
+file(READ ${page} text)
+string(REGEX REPLACE ".*```c\n([^`]*)```.*" "\\1" text "${text}")
+file(CONFIGURE OUTPUT example/heavy_ball.c CONTENT "${text}" @ONLY)
+file(READ ${registry} text)
+string(REGEX REPLACE "EACH_METHOD\\(ROW\\)[^/]*" "EACH_METHOD(ROW) ROW(heavy_ball)\n" text "${text}")
+file(CONFIGURE OUTPUT example/registry.c CONTENT "${text}" @ONLY)
+add_executable(example_method_tests unit/test_gradients.c ${CMAKE_CURRENT_BINARY_DIR}/example/heavy_ball.c
+                                    ${CMAKE_CURRENT_BINARY_DIR}/example/registry.c)
+target_link_libraries(example_method_tests PRIVATE test_support)
+add_unfold_test(example_method example_method_tests)
 
 # Under mpirun only one test a launch can start MPI. The names come from the source, since a filter that matches
 # nothing would pass.
@@ -49,7 +64,7 @@ foreach(path ${system_tests})
 endforeach()
 
 add_executable(bench_step bench/step.c)
-target_link_libraries(bench_step PRIVATE unfold_study)
+target_link_libraries(bench_step PRIVATE test_support)
 
 add_subdirectory(tools)
 add_subdirectory(fuzz)

@@ -67,7 +67,7 @@ void pass_evaluate(Pass *pass, Samples samples, int first_scored, int depth, dou
 /* The network's estimates x (b, n) for any number of samples. Only the oracle needs their truth. */
 void pass_infer(Pass *pass, Samples samples, Matrix x);
 
-/* Sets the gradient at x_k to that of weight pass_error(k). Seed x_(k+1) and x_k before layer k's backward.
+/* Sets the gradient at x_k to that of weight pass_error(k). Seed every estimate, then go backward.
  */
 void pass_seed(Pass *pass, int k, float weight);
 void pass_backward(Pass *pass, int k, const Gradients *gradients);

@@ -1,9 +1,8 @@
 #include "study/scores.h"
 
 #include "base/clock.h"
+#include "base/median.h"
 #include "problem/sampler.h"
-
-#include <stdlib.h>
 
 typedef struct Scoring {
     Pass pass;
@@ -32,10 +31,6 @@ static bool run_samples(Scoring *scoring, Samples samples, double *by_layer, dou
     return true;
 }
 
-static int ascending(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 /* Of the samples' own NMSEs; a signal that is all zero has none. Overwrites the errors. */
 static double median_db(const Sensing *sensing, Matrix x, double *errors) {
     int count = 0;
@@ -44,8 +39,7 @@ static double median_db(const Sensing *sensing, Matrix x, double *errors) {
         if (energy > 0)
             errors[count++] = errors[b] / energy;
     }
-    qsort(errors, count, sizeof *errors, ascending);
-    return decibels((errors[(count - 1) / 2] + errors[count / 2]) / 2);
+    return decibels(median_of(errors, count));
 }
 
 uf_status scores_measure(Scores *scores, const Network *network, const Problem *problem,

@@ -152,7 +152,7 @@ static float error_weight(Trainer *trainer, int k) {
     const double exact = 1e-20; /* keeps the logarithm of a perfect batch finite */
     const Stage *stage = &trainer->progress.stage;
     int first_scored = first_scored_layer(trainer);
-    double scale = stage->logarithmic ? trainer->errors[MAX(k, 0)] + exact : trainer->feed.batch;
+    double scale = stage->logarithmic ? trainer->errors[k] + exact : trainer->feed.batch;
     return k < first_scored ? 0 : (float)(1 / (scale * (stage->depth - first_scored)));
 }
 
@@ -165,9 +165,9 @@ static bool descend(Trainer *trainer) {
     if (!isfinite(trainer->errors[stage->depth - 1]))
         return false;
     optimiser_begin_step(&learner->optimiser, stage, trainer->progress.stage_step);
-    pass_seed(&learner->training, stage->depth, error_weight(trainer, stage->depth - 1));
+    for (int k = 0; k < stage->depth; k++)
+        pass_seed(&learner->training, k + 1, error_weight(trainer, k));
     for (int k = stage->depth - 1; k >= stage->first_layer; k--) {
-        pass_seed(&learner->training, k, error_weight(trainer, k - 1));
         pass_backward(&learner->training, k, &learner->optimiser.gradients);
         optimiser_after_layer(&learner->optimiser, k);
     }

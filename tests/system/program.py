@@ -19,7 +19,21 @@ CIRCUMSTANCES = {"seconds", "signal_seconds", "run", "position"}
 
 
 def command(*arguments, ranks=None):
-    launcher = ["mpirun", "-q", "--oversubscribe", "--bind-to", "none", "-n", str(ranks)] if ranks else []
+    launcher = (
+        [
+            "mpirun",
+            "--mca",
+            "orte_execute_quiet",
+            "1",
+            "--oversubscribe",
+            "--bind-to",
+            "none",
+            "-n",
+            str(ranks),
+        ]
+        if ranks
+        else []
+    )
     return [*launcher, str(BUILD / "unfold"), *map(str, arguments)]
 
 

@@ -14,7 +14,7 @@ TestSuite(gradients, .init = start_mpi, .fini = fixture_stop_mpi);
 
 /* Every layer's error counts, each with its own weight. */
 static float layer_weight(int k) {
-    return k > 0 ? 1 / (float)k : 0;
+    return 1 / (float)k;
 }
 
 static double loss(Network *network, Pass *pass, Samples samples) {
@@ -31,12 +31,12 @@ static double loss(Network *network, Pass *pass, Samples samples) {
 /* Laid out like the values. */
 static float *gradient(Network *network, Pass *pass, Arena *arena) {
     Gradients gradients = {.scalars = ARENA_NEW(arena, float, network->learned_end)};
-    pass_seed(pass, network->layers, layer_weight(network->layers));
+    for (int k = 1; k <= network->layers; k++)
+        pass_seed(pass, k, layer_weight(k));
     for (int k = network->layers - 1; k >= 0; k--) {
         for (int t = 0; t < network->tensor_count; t++)
             if (network->tensors[t].spec->role == ROLE_MATRIX)
                 gradients.matrices[t] = tensor_view(&network->tensors[t], gradients.scalars, k);
-        pass_seed(pass, k, layer_weight(k));
         pass_backward(pass, k, &gradients);
     }
     return gradients.scalars;
@@ -88,7 +88,8 @@ static bool check_direction(Probe *probe, const float *exact, int seed, const ch
         if (choices_above != smooth || choices(&probe->pass) != smooth)
             measured = NAN;
         if (fabs(measured - previous) < tolerance / 4) {
-            cr_expect_leq(fabs(measured - expected), tolerance, "%s: %g, but differences give %g", label, expected, measured);
+            cr_expect_leq(fabs(measured - expected), tolerance, "%s: %g, but differences give %g", label,
+                          expected, measured);
             return true;
         }
         previous = measured;

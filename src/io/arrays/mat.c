@@ -141,7 +141,8 @@ static uf_status read_variable(Array *array, mat_t *file, const Source *source, 
 
 uf_status mat_open(Array *array, const Source *source, uf_error *error) {
     array->format = FORMAT_MAT;
-    Mat_LogInitFunc("unfold", ignore_message);
+    /* Releases of matio differ in a const within the callback's type. */
+    Mat_LogInitFunc("unfold", (void *)ignore_message);
     mat_t *file = Mat_Open(source->path, MAT_ACC_RDONLY);
     if (!file)
         return BAD_INPUT(error, "%s is not a MATLAB file, or is truncated or damaged", source->path);
