@@ -2,6 +2,7 @@
 
 #include "linalg/linalg.h"
 #include "problem/sampler.h"
+#include "problem/units.h"
 
 #include <math.h>
 
@@ -81,8 +82,9 @@ uf_status problem_analyse(Problem *problem, Group group, Arena *scratch, uf_erro
     group_broadcast(group, analysis, sizeof *analysis); /* no pointers yet */
 
     for (int j = 0; j < n; j++)
-        for (int i = 0; i < m; i++)
-            a.data[(size_t)j * m + i] = matrix_row(problem->sensing.columns, j)[i];
+        if (!column_is_mute(&problem->sensing, j)) /* what starts from the analysis leaves those at zero */
+            for (int i = 0; i < m; i++)
+                a.data[(size_t)j * m + i] = matrix_row(problem->sensing.columns, j)[i];
     Svd svd;
     if ((status = linalg_svd(group, a, scratch, &svd, error)))
         return status;

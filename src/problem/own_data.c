@@ -1,51 +1,7 @@
 #include "problem/own_data.h"
 
 #include "problem/data_file.h"
-
-/* Columns whose lengths differ by less are treated alike, which keeps a stored threshold one number. */
-static const double EQUAL_LENGTHS = 1e-3;
-
-static double column_length(Matrix columns, int j) {
-    double squares = 0;
-    for (int i = 0; i < columns.columns; i++)
-        squares += (double)matrix_row(columns, j)[i] * matrix_row(columns, j)[i];
-    return sqrt(squares);
-}
-
-/* The length L for which the units L / |a_j| have mean square 1. */
-static double typical_length(Matrix columns) {
-    double inverse_squares = 0;
-    int counted = 0;
-    for (int j = 0; j < columns.rows; j++) {
-        double length = column_length(columns, j);
-        inverse_squares += length > 0 ? 1 / (length * length) : 0;
-        counted += length > 0;
-    }
-    return sqrt(counted / inverse_squares);
-}
-
-uf_status problem_load_matrix(Problem *problem, uf_error *error) {
-    Sensing *sensing = &problem->sensing;
-    float *unit = ARENA_NEW(&problem->arena, float, matrix_stride(sensing->n));
-    uf_status status = unit ? data_file_load(problem->settings.matrix, (DataShape){0}, &problem->arena,
-                                             &sensing->columns, error)
-                            : OUT_OF_MEMORY(error);
-    if (status)
-        return status;
-    sensing->y_scale = typical_length(sensing->columns);
-    for (int j = 0; j < sensing->n; j++) {
-        double length = column_length(sensing->columns, j);
-        unit[j] = length > 0 ? (float)(sensing->y_scale / length) : 1;
-        if (fabsf(unit[j] - 1) > EQUAL_LENGTHS)
-            sensing->unit = unit;
-    }
-    for (int j = 0; j < sensing->n; j++) {
-        float *column = matrix_row(sensing->columns, j);
-        for (int i = 0; i < sensing->m; i++)
-            column[i] = (float)(column[i] * sensing_unit(sensing, j) / sensing->y_scale);
-    }
-    return UF_OK;
-}
+#include "problem/units.h"
 
 static uf_status load_recording(Problem *problem, SampleFiles files, Recording *recording, uf_error *error) {
     const Settings *settings = &problem->settings;
@@ -80,43 +36,19 @@ static uf_status split(Problem *problem, uf_error *error) {
     return UF_OK;
 }
 
-/* The deviation of the non-zeros if they are Gaussian, however few they are; small entries hardly count. */
-static double signal_size(const Sensing *sensing, const Recording *recording) {
-    double squares = 0, fourths = 0;
-    for (int b = 0; b < recording->count; b++) {
-        const float *x = matrix_row(recording->samples.x, recording_row(recording, b));
-        for (int j = 0; j < sensing->n; j++) {
-            double entry = x[j] / sensing_unit(sensing, j), square = entry * entry;
-            squares += square;
-            fourths += square * square;
-        }
-    }
-    return squares > 0 ? sqrt(fourths / (3 * squares)) : 1;
-}
-
-static void normalise(const Sensing *sensing, Samples samples) {
-    for (int b = 0; b < samples.x.rows; b++)
-        sensing_normalise_signal(sensing, matrix_row(samples.x, b));
-    for (int b = 0; b < samples.y.rows; b++)
-        sensing_normalise_measurements(sensing, matrix_row(samples.y, b), matrix_row(samples.y, b));
-}
-
-uf_status problem_load_recordings(Problem *problem, uf_error *error) {
+uf_status problem_load_files(Problem *problem, uf_error *error) {
     const SampleFiles *files = problem->settings.files;
     Recording *recordings = problem->recordings;
-    uf_status status = UF_OK;
+    const char *matrix = problem->settings.matrix;
+    uf_status status =
+        matrix ? data_file_load(matrix, (DataShape){0}, &problem->arena, &problem->sensing.columns, error)
+               : UF_OK;
     for (int set = 0; set < SET_COUNT && !status; set++)
         status = load_recording(problem, files[set], &recordings[set], error);
     if (status || (files[SET_TRAINING].signals && (status = split(problem, error))))
         return status;
-    double size = signal_size(&problem->sensing,
-                              &recordings[files[SET_TRAINING].signals ? SET_TRAINING : SET_VALIDATION]);
-    problem->sensing.x_scale = size;
-    problem->sensing.y_scale *= size;
-    for (int set = 0; set < SET_COUNT; set++)
-        if (files[set].signals)
-            normalise(&problem->sensing, recordings[set].samples);
-    return UF_OK;
+    return problem_normalise(problem,
+                             &recordings[files[SET_TRAINING].signals ? SET_TRAINING : SET_VALIDATION], error);
 }
 
 double problem_recorded_bytes(const Settings *settings) {

@@ -4,11 +4,8 @@
 
 #include "problem/problem.h"
 
-/* Fills the sensing matrix and its units. */
-uf_status problem_load_matrix(Problem *problem, uf_error *error);
-
-/* Fills whichever recordings the settings name, and scales the units to the training signals. */
-uf_status problem_load_recordings(Problem *problem, uf_error *error);
+/* Fills the matrix and the recordings that the settings name, and the units. */
+uf_status problem_load_files(Problem *problem, uf_error *error);
 
 /* What the recordings take. */
 double problem_recorded_bytes(const Settings *settings);

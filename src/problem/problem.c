@@ -66,11 +66,10 @@ uf_status problem_open(Problem *problem, const Settings *settings, const Kernels
     *problem = (Problem){.settings = *settings, .kernels = kernels};
     problem->sensing = (Sensing){.m = settings->m, .n = settings->n, .x_scale = 1, .y_scale = 1};
     Arena scratch = {0};
-    uf_status status = settings->matrix ? group_agree(group, problem_load_matrix(problem, error), error)
-                                        : generate_matrix(problem, group, &scratch, error);
+    uf_status status = settings->matrix ? UF_OK : generate_matrix(problem, group, &scratch, error);
     arena_free(&scratch);
     if (!status)
-        status = group_agree(group, problem_load_recordings(problem, error), error);
+        status = group_agree(group, problem_load_files(problem, error), error);
     if (!status)
         status = group_agree(group, draw_held_out_sets(problem, &scratch, error), error);
     if (!status)

@@ -184,3 +184,43 @@ def test_bad_files_are_refused_before_anything_is_written(arrays, extra, message
     (line,) = unfold("run", "job.yaml", status=2).stderr.splitlines()
     assert message in line
     assert set(Path().iterdir()) == before
+
+
+def with_column(factor):
+    return A * np.where(np.arange(N) == 3, factor, 1)
+
+
+AWKWARD = {
+    "a zero column": {"matrix": with_column(0), "signals": X},
+    "a column of rounding errors": {"matrix": with_column(1e-15), "signals": X},
+    "a faint column": {"matrix": with_column(1e-3), "signals": X},
+    "a repeated column": {"matrix": A[:, [1, *range(1, N)]], "signals": X},
+    "rank-deficient": {"matrix": np.vstack([A, A[:5]]), "signals": X},
+    "tall": {"matrix": gaussian_matrix(60, N), "signals": X},
+    "nearly sparse": {"matrix": A, "signals": X + 0.02 * sparse_signals(len(X), density=1, seed=2)},
+    "columns in other units": {"matrix": A * np.logspace(-6, 6, N), "signals": X / np.logspace(-6, 6, N)},
+    "the same, synthetic": {"matrix": A * np.logspace(-6, 6, N)},
+}
+
+
+@pytest.mark.parametrize("case", AWKWARD)
+def test_awkward_data_trains_under_the_defaults(case):
+    path = run_job(
+        "layers: 8\nsteps: 150\nmethod: [alista, lista, lista-cpss, lamp, lvamp]\n" + save(**AWKWARD[case])
+    )
+    assert all(score < -6 for score in scores(path).values()), scores(path)
+
+
+def test_a_small_set_is_not_overfitted():
+    job = "layers: 8\nsteps: 1500\n" + save(matrix=A, test_signals=sparse_signals(2000, seed=7))
+    few = save(
+        signals=X[:200], measurements=X[:200] @ A.T, test_measurements=sparse_signals(2000, seed=7) @ A.T
+    )
+    found = scores(run_job(job + few + "method: [alista, lista-cpss]"))
+    assert found["lista-cpss"] < found["alista"] + 1.5 < -10
+
+
+def test_trained_matrices_beat_analytic_weights_on_unequal_supports():
+    x = sparse_signals(4000, density=np.where(np.arange(N) < 10, 0.4, 0.02))
+    found = scores(run_job("layers: 8\nmethod: [alista, lista-cpss]\n" + save(matrix=A, signals=x)))
+    assert found["lista-cpss"] < found["alista"] - 2
