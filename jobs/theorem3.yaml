@@ -1,5 +1,5 @@
 # Theorem 3: support selection gives a better rate and a lower floor.
-snr_db: [20, 30, 40, inf]
+snr_db: [30, 40, inf]
 loss: all-layers
 grid:
   - method: [lista, lista-cp, oracle]

@@ -58,7 +58,9 @@ void coupled_start_analytic(Network *network, const Analysis *analysis) {
 }
 
 float falling_threshold(const Network *network, const Analysis *analysis, int k) {
-    const double default_lambda = 0.4, steepest_fall = 0.5;
+    const double default_lambda = 0.4;
+    /* Thresholds that start too low reach a better last layer, but leave the middle ones stuck. */
+    double steepest_fall = network->settings.loss == LOSS_ALL_LAYERS ? 0.7 : 0.5;
     double measurement = sqrt(analysis->energy * network->sensing->n / analysis->rank);
     double first = 1.55 * measurement, last = fmax(2.5 * analysis->noise, 1e-5 * first);
     double fall = fmax(pow(fmin(last / first, 1), 1.0 / MAX(network->layers - 1, 1)), steepest_fall);

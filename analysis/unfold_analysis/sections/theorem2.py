@@ -51,7 +51,14 @@ def section(grid: Grid) -> Blocks:
     )
     yield Text(_guarantee(grid.study, networks))
     lines = {entry: _idealised(entry, fall) for entry, fall in falls.items() if len(fall) > 1}
-    yield plot_layers("theorem2", "LISTA-CP beside the classical solvers.", networks + baselines, lines)
+    depth = max(entry.settings["layers"] for entry in networks)
+    deeper = [entry for entry in baselines if entry.settings.get("layers", 0) > depth]
+    beside = [entry for entry in baselines if entry not in deeper]
+    yield plot_layers("theorem2", "LISTA-CP beside the classical solvers.", networks + beside, lines)
+    if deeper:
+        levels = [entry for entry in beside if "layers" not in entry.settings]
+        caption = "The classical solvers, run for longer: a fixed lambda trades rate against accuracy."
+        yield plot_layers("theorem2-solvers", caption, deeper + levels)
     yield plot_rates("theorem2-rate-floor", grid, networks + [e for e in baselines if e.method == "oracle"])
     yield Table([_row(entry, fit, rivals) for entry, fit in fits.items()])
 
