@@ -56,7 +56,7 @@ endforeach()
 # Python tests drive the program as users do. Under the sanitizers only the quick ones run.
 file(GLOB system_tests CONFIGURE_DEPENDS system/test_*.py)
 if(UNFOLD_SANITIZE)
-    list(FILTER system_tests INCLUDE REGEX "test_(jobs|study|readers)\\.py")
+    list(FILTER system_tests INCLUDE REGEX "test_(apply|jobs|study|readers)\\.py")
 endif()
 foreach(path ${system_tests})
     get_filename_component(name ${path} NAME_WE)

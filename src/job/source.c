@@ -34,6 +34,13 @@ static uf_status locate(const Reader *reader, const yaml_node_t *node, uf_status
 #define REJECT(reader, node, ...) \
     (locate(reader, node, BAD_INPUT((reader)->error, __VA_ARGS__)), UF_BAD_INPUT)
 
+/* The usual causes, which cannot be seen in an editor. */
+static const char *syntax_hint(const char *text) {
+    if (strstr(text, "\u00a0"))
+        return "; replace the no-break spaces by plain ones";
+    return strstr(text, "\n\t") ? "; indent with spaces, not tabs" : "";
+}
+
 static uf_status syntax_error(const Reader *reader, const yaml_parser_t *parser, const char *text) {
     size_t line = parser->problem_mark.line;
     for (size_t i = 0; parser->error == YAML_READER_ERROR && i < parser->problem_offset && text[i]; i++)
@@ -43,7 +50,7 @@ static uf_status syntax_error(const Reader *reader, const yaml_parser_t *parser,
     if (parser->context)
         error_format(reader->error, "%s, %s on line %zu", reader->error->message, parser->context,
                      parser->context_mark.line + 1);
-    return UF_BAD_INPUT;
+    return BAD_INPUT(reader->error, "%s%s", reader->error->message, syntax_hint(text));
 }
 
 static void parser_open(yaml_parser_t *parser, const char *text) {

@@ -92,6 +92,8 @@ def test_auto_uses_groups_only_for_spare_ranks_and_where_they_pay():
         ("m: 9\nn: 9\nM: 8", "job.yaml:3: m is given twice, first at job.yaml:1"),
         ("density: 1.5", "job.yaml:1: density must be a number from 1e-06 to 1, not '1.5'"),
         ("density: 0,1", "write decimals with a point"),
+        ("grid:\n\t- m: 3", "indent with spaces, not tabs"),
+        ("m: 3\nn:\u00a04\nlayers: 2", "replace the no-break spaces"),
         ("snr_db: nan", "job.yaml:1: snr_db must be a number"),
         ("layers: 2.5", "job.yaml:1: layers must be a whole number"),
         ("method: ista\np_max: 101", "job.yaml:2: p_max must be"),

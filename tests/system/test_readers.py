@@ -364,3 +364,8 @@ def test_public_data():
         assert len(table["values"]) == 7129 and table["row_names"][0] == "AFFX-BioB-5_at"
         patients += table["column_names"]
     assert sorted(patients) == sorted(labels["samples"])
+
+
+def test_a_typeset_minus_is_a_minus(tmp_path):
+    (tmp_path / "t.csv").write_text("\u22121,5;2\n3;\u22124\n", encoding="utf-8")
+    assert np.array_equal(values(tmp_path / "t.csv"), [[-1.5, 2], [3, -4]])

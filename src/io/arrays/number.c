@@ -132,11 +132,14 @@ static long leading_zeros(const char *text, const char *end) {
     return zeros;
 }
 
+static const char TYPESET_MINUS[] = "\u2212"; /* as some locales' spreadsheets write it */
+
 const char *number_parse(const char *text, const char *end, char mark, double *value) {
     if (text == end)
         return NULL;
-    bool negative = *text == '-';
-    const char *first = text + (negative | (*text == '+')), *last = first;
+    bool typeset = *text == *TYPESET_MINUS && end - text > 3 && memcmp(text, TYPESET_MINUS, 3) == 0;
+    bool negative = typeset || *text == '-';
+    const char *first = text + (typeset ? 3 : negative | (*text == '+')), *last = first;
     uint64_t digits = 0;
     for (; last < end && is_digit(*last); last++)
         digits = digits * 10 + (uint64_t)(*last - '0');
