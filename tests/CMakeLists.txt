@@ -3,7 +3,8 @@ find_program(UNFOLD_PYTHON python3 REQUIRED DOC "A Python with h5py, Matplotlib 
 
 set(environment
     UNFOLD_BUILD=${PROJECT_BINARY_DIR} OPENBLAS_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE=1
-    ASAN_OPTIONS=abort_on_error=1:fast_unwind_on_malloc=0 LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.txt:print_suppressions=0
+    ASAN_OPTIONS=abort_on_error=1:malloc_context_size=2
+    LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.txt:print_suppressions=0
     OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
     # All ranks are on this machine; saying so saves most of Open MPI's start-up time.
     OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_oob_tcp_if_include=lo HWLOC_COMPONENTS=-gl)
@@ -12,6 +13,10 @@ function(add_unfold_test name)
     add_test(NAME ${name} COMMAND ${ARGN})
     set_tests_properties(${name} PROPERTIES TIMEOUT 400 ENVIRONMENT "${environment}")
 endfunction()
+
+if(UNFOLD_SANITIZE)
+    target_sources(unfold_study INTERFACE ${CMAKE_CURRENT_SOURCE_DIR}/support/leak_check.c)
+endif()
 
 add_library(test_support STATIC support/fixture.c)
 target_include_directories(test_support PUBLIC .)

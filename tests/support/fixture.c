@@ -7,7 +7,8 @@
 
 Group fixture_start_mpi(void) {
     setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
-    MPI_Init(NULL, NULL);
+    int provided = 0;
+    MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
     return group_of(MPI_COMM_WORLD);
 }
 
