@@ -1,6 +1,7 @@
 #include "train/recipe.h"
 
 #include "base/text.h"
+#include "methods/sketch.h"
 
 #include <limits.h>
 #include <math.h>
@@ -35,8 +36,17 @@ static bool layerwise_stage(const Network *network, Course course, Stage *stage)
     return true;
 }
 
-/* The scalars first. Then a short probe of the matrices at a rate that does no harm; only if that helps on
- * validation, which it does when the signals have structure, do they get the remaining steps. */
+/* How many times slower than the scalars the matrices move, relative to their entries. Free layers need far
+ * smaller steps: an error in W2 multiplies x, where one in a coupled W multiplies only the residual. */
+static float matrix_slowness(const Network *network, bool recorded) {
+    if (!recorded)
+        return 20;
+    return network->method->sketch == &free_sketch ? 200 : 5;
+}
+
+/* The scalars first, then the matrices. Synthetic signals seldom have anything to teach those, so a short
+ * probe at a rate that does no harm must first help on validation. Recorded signals need no probe, which
+ * would be too short to find their structure. */
 static bool fast_stage(const Network *network, Course course, Stage *stage) {
     enum { SCALARS, PROBE, MATRICES };
     const int usual_scalar_steps = 1200, probe_steps = 60;
@@ -45,9 +55,10 @@ static bool fast_stage(const Network *network, Course course, Stage *stage) {
     int left = (int)(settings->steps - course.steps);
     bool has_matrices = network->learned_end > network->scalars_end;
     bool has_more = has_matrices || settings->thresholds == THRESHOLDS_PER_COORDINATE;
+    bool recorded = settings->files[SET_TRAINING].signals != NULL;
     float rate = settings->learning_rate, entry_size = 1 / sqrtf((float)network->rank);
     *stage = (Stage){.depth = network->layers, .logarithmic = true, .keep_best = true};
-    switch (course.stages) {
+    switch (course.stages + (recorded && course.stages >= PROBE)) {
     case SCALARS:
         stage->sketch = network->method->sketch != NULL;
         stage->steps = MAX((int)(0.3 * left), MIN(has_more ? left - left / 10 : left, usual_scalar_steps));
@@ -64,8 +75,8 @@ static bool fast_stage(const Network *network, Course course, Stage *stage) {
         stage->validate_every = MAX(left / 40, 10);
         stage->patience = MAX(left / 4, 1);
         stage->scalar_rate = rate / 20;
-        stage->matrix_rate = has_matrices ? rate * entry_size / 20 : 0;
-        return course.gain_db > worthwhile_db && left > 0;
+        stage->matrix_rate = has_matrices ? rate * entry_size / matrix_slowness(network, recorded) : 0;
+        return (recorded ? has_more : course.gain_db > worthwhile_db) && left > 0;
     default: return false;
     }
 }

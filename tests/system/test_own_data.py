@@ -224,3 +224,11 @@ def test_trained_matrices_beat_analytic_weights_on_unequal_supports():
     x = sparse_signals(4000, density=np.where(np.arange(N) < 10, 0.4, 0.02))
     found = scores(run_job("layers: 8\nmethod: [alista, lista-cpss]\n" + save(matrix=A, signals=x)))
     assert found["lista-cpss"] < found["alista"] - 2
+
+
+def test_trained_matrices_learn_correlated_signals_in_deep_networks():
+    """Sixty steps do not show this gain, so it is lost if a probe must find it first."""
+    x = np.repeat(sparse_signals(3000, n=25), 4, axis=1)
+    job = "layers: 10\nsteps: 2000\nbatch: 32\nmethod: [alista, lista-cpss]\n"
+    found = scores(run_job(job + save(matrix=gaussian_matrix(50, 100), signals=x)))
+    assert found["lista-cpss"] < found["alista"] - 3
