@@ -1,7 +1,7 @@
 """Times loading each format beside NumPy, SciPy or h5py, on one core, and prints the ratios.
 
-Both sides are timed inside their processes. unfold also checks every value and delivers float64 by rows,
-while a peer returns what is stored. Memory is the whole process's.
+Each side takes the best of three loads inside one process, and keeps the file's order. unfold also checks
+every value and widens it to float64, while a peer returns what is stored. Memory is the whole process's.
 """
 
 import json
@@ -112,7 +112,7 @@ def main():
             for shape in shapes:
                 save(path, 100 * np.random.default_rng(1).normal(size=shape))
                 tool = unfold.parent / "tests/tools/array_tool"
-                ours = min(unfold_load(tool, path, shape) for _ in range(REPEATS))
+                ours = unfold_load(tool, path, shape)
                 peer = run_peer("readers", f"peer_load({name!r})", REPEATS)
                 print_row(name, f"{shape[0]:,} x {shape[1]:,}", *comparison(ours, peer))
 

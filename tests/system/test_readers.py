@@ -369,3 +369,10 @@ def test_public_data():
 def test_a_typeset_minus_is_a_minus(tmp_path):
     (tmp_path / "t.csv").write_text("\u22121,5;2\n3;\u22124\n", encoding="utf-8")
     assert np.array_equal(values(tmp_path / "t.csv"), [[-1.5, 2], [3, -4]])
+
+
+def test_a_point_among_hundreds_may_group_thousands(tmp_path):
+    message = refusal("dump", written(tmp_path, "7\t950\n3.202\t12\n"))
+    assert "line 2, column 1: '3.202' may have a decimal mark or a thousands separator" in message
+    for text in ["7,950\n3.202,12\n", "7\t950\n3.2020\t12\n", "1\t150.000\n3.202\t0\n", "7 9500\n3.202 12\n"]:
+        assert values(written(tmp_path, text))[1][0] == 3.202

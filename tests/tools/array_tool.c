@@ -1,13 +1,15 @@
 /* The array reader and writers from the command line, for tests and benchmarks.
  *   array_tool dump SOURCE [any|matrix|vector] [LABEL_COLUMN]   everything that was read, as JSON
  *   array_tool labels SOURCE                                    labels and sample names, as JSON
- *   array_tool load SOURCE                                      the shape, and the seconds to load it
- *   array_tool copy SOURCE TARGET rows|columns BLOCK            streams it, last block first */
+ *   array_tool load SOURCE                                      the shape, and the best seconds of three
+ * loads array_tool copy SOURCE TARGET rows|columns BLOCK            streams it, last block first */
 #include "base/common.h"
 #include "base/error.h"
 #include "io/arrays/labels.h"
+#include "io/arrays/storage.h"
 #include "io/arrays/writer.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -66,14 +68,23 @@ static double now(void) {
     return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
-static uf_status load(Array *array, double start, Arena *arena, uf_error *error) {
-    double *values = NULL;
+static uf_status load(Array *array, const char *source, ArrayRequest request, Arena *arena, uf_error *error) {
+    double best = INFINITY, *values = NULL;
     SparseLines lines;
-    uf_status status = array->sparse ? array_load_sparse(array, AXIS_ROWS, arena, &lines, error)
-                                     : array_load(array, AXIS_ROWS, arena, &values, error);
-    if (status == UF_OK)
-        printf("[%zu, %zu, %.6f]\n", array->rows, array->columns, now() - start);
-    return status;
+    for (int repeat = 0; repeat < 3; repeat++) {
+        array_close(array);
+        arena_free(arena);
+        double start = now();
+        uf_status status = array_open(array, source, request, error);
+        if (status == UF_OK)
+            status = array->sparse ? array_load_sparse(array, array->storage->axis, arena, &lines, error)
+                                   : array_load(array, array->storage->axis, arena, &values, error);
+        if (status != UF_OK)
+            return status;
+        best = fmin(best, now() - start);
+    }
+    printf("[%zu, %zu, %.6f]\n", array->rows, array->columns, best);
+    return UF_OK;
 }
 
 static uf_status copy(Array *array, const char *target, ArrayAxis axis, size_t block_size, Arena *arena,
@@ -108,14 +119,15 @@ static uf_status run(int argc, char **argv, Array *array, Arena *arena, uf_error
         request.kind = *argv[3] == 'm' ? ARRAY_MATRIX : *argv[3] == 'v' ? ARRAY_VECTOR : ARRAY_ANY;
         request.label_column = argv[4];
     }
-    double start = now();
+    if (strcmp(argv[1], "load") == 0)
+        return load(array, argv[2], request, arena, error);
     uf_status status = array_open(array, argv[2], request, error);
     if (status != UF_OK)
         return status;
     if (copying)
         return copy(array, argv[3], *argv[4] == 'r' ? AXIS_ROWS : AXIS_COLUMNS, strtoul(argv[5], NULL, 10),
                     arena, error);
-    return strcmp(argv[1], "load") == 0 ? load(array, start, arena, error) : dump(array, arena, error);
+    return dump(array, arena, error);
 }
 
 int main(int argc, char **argv) {

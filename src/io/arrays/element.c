@@ -1,5 +1,8 @@
 #include "io/arrays/element.h"
 
+#include "base/common.h"
+#include "base/elementary.h"
+
 #include <math.h>
 #include <stdint.h>
 #include <string.h>
@@ -40,7 +43,26 @@ static inline void widen(ElementType type, size_t size, const char *bytes, size_
         values[i] = element_value(type.kind, size, type.swapped, bytes + i * size);
 }
 
+/* A copy of each run lets the loop vectorise, though the values overwrite the bytes. */
+WIDE_LOOPS static void widen_singles(const char *bytes, size_t count, double *values) {
+    float run[256];
+    for (; count >= COUNT(run); count -= COUNT(run)) {
+        size_t first = count - COUNT(run);
+        memcpy(run, bytes + first * sizeof *run, sizeof run);
+        for (int i = 0; i < COUNT(run); i++)
+            values[first + i] = run[i];
+    }
+    widen((ElementType){'f', sizeof *run, false}, sizeof *run, bytes, count, values);
+}
+
 void elements_widen(ElementType type, const void *bytes, size_t count, double *values) {
+    if (type.kind == 'f' && type.size > 2 && !type.swapped) {
+        if (type.size == sizeof(float))
+            widen_singles(bytes, count, values);
+        else if (count && bytes != values)
+            memmove(values, bytes, count * sizeof *values);
+        return;
+    }
     switch (type.size) { /* a constant size turns each copy into one load */
     case 1: widen(type, 1, bytes, count, values); break;
     case 2: widen(type, 2, bytes, count, values); break;

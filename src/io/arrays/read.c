@@ -1,5 +1,6 @@
 /* Blocks and whole matrices from a storage's tiles, checked and turned the way that the caller wants. */
 #include "base/common.h"
+#include "base/elementary.h"
 #include "base/error.h"
 #include "io/arrays/storage.h"
 
@@ -15,13 +16,22 @@ typedef struct Target {
     size_t line_stride, offset_stride;
 } Target;
 
+WIDE_LOOPS static bool all_within(const double *values, size_t count, double limit) {
+    size_t faults = 0;
+    for (size_t i = 0; i < count; i++)
+        faults += !(fabs(values[i]) <= limit);
+    return faults == 0;
+}
+
 static uf_status check_tile(const Array *array, Tile tile, double limit, uf_error *error) {
     const double *values = array->storage->tile;
-    for (size_t i = 0; i < tile.lines * tile.width; i++)
-        if (!(fabs(values[i]) <= limit))
-            return storage_refuse_value(array, tile.line + i / tile.width, tile.offset + i % tile.width,
-                                        values[i], error);
-    return UF_OK;
+    if (all_within(values, tile.lines * tile.width, limit))
+        return UF_OK;
+    size_t i = 0;
+    while (fabs(values[i]) <= limit)
+        i++;
+    return storage_refuse_value(array, tile.line + i / tile.width, tile.offset + i % tile.width, values[i],
+                                error);
 }
 
 static void store_run(Target target, size_t at, const double *values, size_t stride, size_t count) {

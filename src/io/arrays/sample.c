@@ -13,13 +13,19 @@ typedef struct Trial {
     bool even; /* into the same number of cells */
 } Trial;
 
+/* The layout asks for a cell's kind many times. */
+typedef struct KnownCell {
+    Cell cell;
+    CellKind kind;
+} KnownCell;
+
 static bool sample_is_full(size_t records, size_t bytes) {
     return records >= SAMPLE_RECORDS || (records >= LONG_RECORDS && bytes > SAMPLE_BYTES);
 }
 
 /* Tallies the first `limit` cells, and keeps them if `cells` is given. */
 static Record read_record(Scanner *scanner, size_t limit, Buffer *cells) {
-    Record record = {.start = *scanner, .first_cell = cells ? cells->size / sizeof(Cell) : 0};
+    Record record = {.start = *scanner, .first_cell = cells ? cells->size / sizeof(KnownCell) : 0};
     while (scanner->in_record && record.count < limit) {
         Cell cell = scanner_next_cell(scanner);
         double value = 0;
@@ -29,7 +35,7 @@ static Record read_record(Scanner *scanner, size_t limit, Buffer *cells) {
         record.numbers += kind == CELL_NUMBER;
         record.words += kind == CELL_WORD || kind == CELL_GARBLED;
         if (cells)
-            buffer_append(cells, &cell, sizeof cell);
+            buffer_append(cells, &(KnownCell){cell, kind}, sizeof(KnownCell));
     }
     return record;
 }
@@ -118,13 +124,16 @@ void sample_free(Sample *sample) {
     buffer_free(&sample->record_buffer);
 }
 
-Cell sample_cell(const Sample *sample, size_t record, size_t column) {
+static KnownCell known_cell(const Sample *sample, size_t record, size_t column) {
     if (record >= sample->count || column >= sample->records[record].count)
-        return (Cell){.text = ""};
-    return ((const Cell *)sample->cell_buffer.data)[sample->records[record].first_cell + column];
+        return (KnownCell){{.text = ""}, CELL_EMPTY};
+    return ((const KnownCell *)sample->cell_buffer.data)[sample->records[record].first_cell + column];
+}
+
+Cell sample_cell(const Sample *sample, size_t record, size_t column) {
+    return known_cell(sample, record, column).cell;
 }
 
 CellKind sample_kind(const Sample *sample, size_t record, size_t column) {
-    double value = 0;
-    return cell_parse(sample_cell(sample, record, column), &value);
+    return known_cell(sample, record, column).kind;
 }

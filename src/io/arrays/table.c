@@ -5,6 +5,7 @@
 #include "io/arrays/layout.h"
 #include "io/arrays/names.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -28,8 +29,10 @@ typedef struct Table {
     double *row;
     Census *census; /* (width - numeric_columns) */
     char mark;      /* the decimal mark, once a cell has shown it */
-    Place unsure;   /* 1,234 with no sign yet of whether the comma is decimal */
-    Place total;    /* in the latest row */
+    Place unsure;   /* 1,234 or 1.234, with no sign yet of whether its mark is decimal */
+    char unsure_mark;
+    double largest_whole; /* among the numbers without a mark, until the table has shown one */
+    Place total;          /* in the latest row */
     Buffer pool;
 } Table;
 
@@ -63,31 +66,49 @@ static uf_status refuse_ragged(const Table *table, Scanner row, uf_error *error)
         table->source->path, line, count, count == 1 ? "" : "s", table->layout.width);
 }
 
-static bool may_group_thousands(Cell cell, const char *comma) {
+static bool may_group_thousands(Cell cell, const char *mark) {
     const char *first = cell.text + (*cell.text == '-' || *cell.text == '+');
-    return cell.text + cell.length - comma == 4 && comma - first >= 1 && comma - first <= 3 && *first != '0';
+    return cell.text + cell.length - mark == 4 && mark - first >= 1 && mark - first <= 3 && *first != '0';
 }
 
-/* One table has one decimal mark. Semicolons between the cells are themselves the sign of a decimal comma. */
-static uf_status note_decimal_mark(Table *table, Place place, uf_error *error) {
-    const char *comma = memchr(place.cell.text, ',', place.cell.length);
-    if (!comma && !memchr(place.cell.text, '.', place.cell.length))
+static void note_wholes(Table *table, const double *values, size_t count) {
+    for (size_t i = 0; !table->mark && i < count; i++)
+        if (fabs(values[i]) > table->largest_whole)
+            table->largest_whole = fabs(values[i]);
+}
+
+/* One table has one decimal mark. Between the cells, semicolons are the sign of a decimal comma, and commas
+ * of a decimal point. */
+static uf_status note_decimal_mark(Table *table, Place place, double value, uf_error *error) {
+    const char *mark = memchr(place.cell.text, ',', place.cell.length);
+    if (!mark && !(mark = memchr(place.cell.text, '.', place.cell.length))) {
+        note_wholes(table, &value, 1);
         return UF_OK;
-    char mark = comma ? ',' : '.';
-    if (table->mark && table->mark != mark)
+    }
+    char earlier = table->mark ? table->mark : table->unsure_mark;
+    if (earlier && earlier != *mark)
         return refuse(table, place,
                       "mixes decimal points and commas in one table; use one, and no thousands separators",
                       error);
-    if (comma && !table->mark && table->layout.body.separator != ';' &&
-        may_group_thousands(place.cell, comma))
-        table->unsure = table->unsure.line ? table->unsure : place;
-    else
-        table->mark = mark;
+    if (table->layout.body.separator == (*mark == ',' ? ';' : ',') ||
+        !may_group_thousands(place.cell, mark)) {
+        table->mark = *mark;
+    } else if (!earlier) {
+        table->unsure = place;
+        table->unsure_mark = *mark;
+    }
     return UF_OK;
 }
 
+/* A point is taken as decimal, unless it stands among whole numbers that reach the hundreds and stop there.
+ */
+static bool mark_is_in_doubt(const Table *table) {
+    bool hundreds = table->largest_whole >= 100 && table->largest_whole < 1000;
+    return !table->mark && (table->unsure_mark == ',' || (table->unsure_mark == '.' && hundreds));
+}
+
 static uf_status read_number(Table *table, Place place, double *value, uf_error *error) {
-    return cell_parse(place.cell, value) == CELL_NUMBER ? note_decimal_mark(table, place, error)
+    return cell_parse(place.cell, value) == CELL_NUMBER ? note_decimal_mark(table, place, *value, error)
                                                         : refuse_stray(table, place, error);
 }
 
@@ -119,6 +140,7 @@ static uf_status read_row(Table *table, Scanner *scanner, uf_error *error) {
     for (size_t j = 0; j < table->layout.width;) {
         size_t run =
             table->runs[j] ? scanner_next_numbers(scanner, fast_mark(table), table->runs[j], value) : 0;
+        note_wholes(table, value, run);
         value += run;
         j += run;
         if (run)
@@ -156,10 +178,12 @@ static uf_status check_whole_table(const Table *table, uf_error *error) {
         if (!margin && (layout_is_numeric(j, census->kinds) || census->kinds[CELL_WORD] == 0))
             return refuse_stray(table, census->first_stray, error);
     }
-    if (table->unsure.line && table->mark != ',')
-        return refuse(table, table->unsure,
-                      "may have a decimal comma or a thousands separator; write it with a decimal point",
-                      error);
+    if (mark_is_in_doubt(table))
+        return refuse(
+            table, table->unsure,
+            "may have a decimal mark or a thousands separator; remove the separators, or add a 0 to "
+            "the decimals",
+            error);
     if (table->total.line)
         return refuse(table, table->total, "marks a row of totals, which is not data; remove it", error);
     if (table->numeric_columns == 0 && !table->source->request.all_text)
