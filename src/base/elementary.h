@@ -7,8 +7,9 @@
 #include <stdint.h>
 #include <string.h>
 
-/* Compiles a function's loops for wider vectors too. Only their speed differs, never their results. */
-#ifdef __x86_64__
+/* Compiles a function's loops for wider vectors too. Only their speed differs, never their results.
+ * Clang 14 gives such a function a name that other files cannot link to. */
+#if defined(__x86_64__) && !defined(__clang__)
 #define WIDE_LOOPS __attribute__((target_clones("avx2", "default")))
 #else
 #define WIDE_LOOPS
