@@ -47,8 +47,10 @@ static inline float cosine_of_turns(float turns) {
 static inline float exponential(float u) {
     u = fabsf(u) > 80 ? copysignf(80, u) : u;
     float whole = nearest(u * (float)M_LOG2E), rest = (u - whole * 0.693359375F) + whole * 2.12194440e-4F;
-    int32_t bits = ((int32_t)whole + 127) * (1 << 23);
-    float power = 0, tail = 1.F / 24 + rest * (1.F / 120 + rest * (1.F / 720));
+    float power = whole + (0x1p23F + 127), tail = 1.F / 24 + rest * (1.F / 120 + rest * (1.F / 720));
+    uint32_t bits = 0; /* the low ones are whole + 127; a cast would be undefined for NaN */
+    memcpy(&bits, &power, sizeof bits);
+    bits <<= 23;
     memcpy(&power, &bits, sizeof power);
     return power * (1 + rest * (1 + rest * (1.F / 2 + rest * (1.F / 6 + rest * tail))));
 }
