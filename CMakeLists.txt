@@ -24,7 +24,7 @@ if(UNFOLD_WERROR)
     add_compile_options(-Werror)
 endif()
 if(UNFOLD_SANITIZE)
-    add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -g1)
+    add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -Og -g1)
     add_link_options(-fsanitize=address,undefined)
 endif()
 

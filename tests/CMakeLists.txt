@@ -51,8 +51,12 @@ target_link_libraries(parallel_tests PRIVATE test_support)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS parallel/test_parallel.c)
 file(STRINGS parallel/test_parallel.c parallel_tests REGEX "^Test\\(")
 list(TRANSFORM parallel_tests REPLACE "^Test\\(parallel, ([a-z_]+).*" "\\1")
+set(rank_counts 1 2 3 4)
+if(UNFOLD_SANITIZE)
+    set(rank_counts 3) # uneven slices and an uneven grid
+endif()
 foreach(name ${parallel_tests})
-    foreach(ranks 1 2 3 4)
+    foreach(ranks ${rank_counts})
         add_unfold_test(${name}_on_${ranks} ${MPIEXEC_EXECUTABLE} -n ${ranks} --oversubscribe --bind-to none
                         $<TARGET_FILE:parallel_tests> --filter parallel/${name} -j1)
     endforeach()
