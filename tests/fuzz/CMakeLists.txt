@@ -9,5 +9,6 @@ endfunction()
 
 if(CMAKE_C_COMPILER_ID MATCHES "Clang")
     add_fuzzer(fuzz_arrays base io/arrays)
+    target_compile_definitions(fuzz_arrays PRIVATE SPOOL_MEMORY=4096) # runs faster, and reaches the spill file
     add_fuzzer(fuzz_job base settings job)
 endif()

@@ -16,7 +16,9 @@ typedef struct Buffer {
 void buffer_append(Buffer *buffer, const void *bytes, size_t size);
 void buffer_free(Buffer *buffer);
 
-enum { SPOOL_MEMORY = 64 << 20 };
+#ifndef SPOOL_MEMORY /* the fuzzer lowers it */
+#define SPOOL_MEMORY (64 << 20)
+#endif
 
 /* Keeps its first SPOOL_MEMORY bytes in memory and the rest in a nameless file under TMPDIR. */
 typedef struct Spool {
