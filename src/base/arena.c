@@ -25,7 +25,7 @@ void *arena_alloc(Arena *arena, size_t count, size_t size) {
     if (__builtin_add_overflow(arena->bytes, bytes, &arena->bytes))
         arena->bytes = SIZE_MAX;
     /* calloc leaves large blocks untouched, so capacity that is never used costs no memory. */
-    ArenaBlock *block = arena->counting ? NULL : calloc(1, sizeof *block + CACHE_LINE + bytes);
+    ArenaBlock *block = calloc(1, sizeof *block + CACHE_LINE + bytes);
     if (!block) {
         arena->failed = true;
         return NULL;

@@ -7,9 +7,8 @@
 
 typedef struct Arena {
     struct ArenaBlock *last;
-    size_t bytes;  /* asked for so far */
-    bool failed;   /* some allocation returned NULL */
-    bool counting; /* allocate nothing and fail, but add up `bytes`: sizes a job before it runs */
+    size_t bytes; /* asked for so far */
+    bool failed;  /* some allocation returned NULL */
 } Arena;
 
 /* Zeroed memory on a cache line boundary, or NULL. */

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <sys/param.h> /* MIN, MAX */
 
-#define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
+#define COUNT(array) ((int)(sizeof(array) / sizeof((array)[0])))
 
 static inline int round_up(int value, int multiple) {
     return (value + multiple - 1) / multiple * multiple;

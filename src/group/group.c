@@ -80,6 +80,7 @@ static void exchange(Group group, float *values, size_t total, size_t granule, f
             MPI_Isend(values + sent.first, (int)sent.count, MPI_FLOAT, to, tag, group.comm,
                       &requests[count++]);
         }
+        // NOLINTNEXTLINE(clang-analyzer-optin.mpi.MPI-Checker): it ignores the count
         MPI_Waitall(count, requests, MPI_STATUSES_IGNORE);
     }
 }

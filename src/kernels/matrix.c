@@ -53,11 +53,6 @@ WIDE_LOOPS void row_add(const float *restrict from, float factor, int count, flo
         to[j] += factor * from[j];
 }
 
-void matrix_pack(Matrix from, float *to) {
-    for (int i = 0; i < from.rows; i++)
-        memcpy(to + (size_t)i * from.columns, matrix_row(from, i), sizeof(float) * from.columns);
-}
-
 void matrix_unpack(const float *from, Matrix to) {
     for (int i = 0; i < to.rows; i++)
         memcpy(matrix_row(to, i), from + (size_t)i * to.columns, sizeof(float) * to.columns);

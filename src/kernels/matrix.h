@@ -55,8 +55,7 @@ void matrix_multiply(Matrix a, bool transpose_a, Matrix b, bool transpose_b, flo
 /* to += factor from */
 void row_add(const float *from, float factor, int count, float *to);
 
-/* To and from a C array without padding. */
-void matrix_pack(Matrix from, float *to);
+/* From a C array without padding. */
 void matrix_unpack(const float *from, Matrix to);
 
 /* Floats that hold any pattern of this shape, and a vector's overrun. */

@@ -8,7 +8,7 @@ enum { W_Y, V, CORRECTION };
 
 static const TensorSpec tensors[] = {
     THETA_TENSOR,
-    [GAMMA] = {"gamma", ROLE_SCALAR},
+    [GAMMA] = {"gamma", .role = ROLE_SCALAR},
     W_TENSOR(ROLE_FIXED),
     [GRAM] = {"G^T", ROLE_DERIVED, AXIS_N, AXIS_N, .shared = true},
     {0},

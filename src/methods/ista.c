@@ -6,7 +6,7 @@
 enum { LAST_X = COUPLED_BUFFER_COUNT, LAST_RESIDUAL };
 
 static const TensorSpec tensors[] = {
-    THETA_TENSOR, [GAMMA] = {"gamma", ROLE_FIXED}, W_TENSOR(ROLE_FIXED), {0}};
+    THETA_TENSOR, [GAMMA] = {"gamma", .role = ROLE_FIXED}, W_TENSOR(ROLE_FIXED), {0}};
 static const BufferSpec accelerated_buffers[] = {
     COUPLED_BUFFERS, [LAST_X] = {LIFETIME_PASS, AXIS_N}, [LAST_RESIDUAL] = {LIFETIME_PASS, AXIS_M}, {0}};
 

@@ -9,7 +9,7 @@ enum { LEVEL = COUPLED_BUFFER_COUNT, NEXT_G_V };
 
 static const TensorSpec tensors[] = {
     [ALPHA] = {"alpha", ROLE_THRESHOLD, .units = UNITS_X_PER_Y},
-    [GAMMA] = {"gamma", ROLE_FACTOR},
+    [GAMMA] = {"gamma", .role = ROLE_FACTOR},
     W_TENSOR(ROLE_MATRIX),
     {0},
 };

@@ -11,9 +11,9 @@ enum { W1 = THETA + 1, W2 };
 enum { V };
 
 static const TensorSpec coupled_tensors[] = {
-    THETA_TENSOR, [GAMMA] = {"gamma", ROLE_FACTOR}, W_TENSOR(ROLE_MATRIX), {0}};
+    THETA_TENSOR, [GAMMA] = {"gamma", .role = ROLE_FACTOR}, W_TENSOR(ROLE_MATRIX), {0}};
 static const TensorSpec tilista_tensors[] = {
-    THETA_TENSOR, [GAMMA] = {"gamma", ROLE_SCALAR}, W_TENSOR(ROLE_MATRIX), {0}};
+    THETA_TENSOR, [GAMMA] = {"gamma", .role = ROLE_SCALAR}, W_TENSOR(ROLE_MATRIX), {0}};
 
 /* W2 is held transposed, so that each non-zero of x selects a row. */
 static const TensorSpec free_tensors[] = {

@@ -11,9 +11,9 @@ enum { ODDS, VARIANCE, NOISE, LEFT, SINGULAR, RIGHT, RIGHT_TRANSPOSED };
 enum { U, Z, POSTERIOR, MISFIT, NUMBERS, ROTATED_Y, G_U, G_TAU, WIDE, NARROW, SPARE };
 
 static const TensorSpec tensors[] = {
-    [ODDS] = {"odds", ROLE_SCALAR},
-    [VARIANCE] = {"variance", ROLE_SCALAR},
-    [NOISE] = {"noise", ROLE_SCALAR},
+    [ODDS] = {"odds", .role = ROLE_SCALAR},
+    [VARIANCE] = {"variance", .role = ROLE_SCALAR},
+    [NOISE] = {"noise", .role = ROLE_SCALAR},
     [LEFT] = {"U", ROLE_FIXED, AXIS_RANK, AXIS_M, .shared = true, .transposed = true},
     [SINGULAR] = {"S", ROLE_FIXED, AXIS_ONE, AXIS_RANK, .shared = true},
     [RIGHT] = {"V", ROLE_FIXED, AXIS_N, AXIS_RANK, .shared = true},

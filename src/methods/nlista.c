@@ -7,8 +7,8 @@ enum { BETA = GAMMA };
 enum { G_SLOPE = COUPLED_BUFFER_COUNT, G_NORM };
 
 static const TensorSpec tensors[] = {
-    [THETA] = {"theta", ROLE_THRESHOLD},
-    [BETA] = {"beta", ROLE_SCALAR},
+    [THETA] = {"theta", .role = ROLE_THRESHOLD},
+    [BETA] = {"beta", .role = ROLE_SCALAR},
     [W] = {"W", ROLE_MATRIX, AXIS_N, AXIS_M, .tieable = true},
     {0},
 };

@@ -136,7 +136,7 @@ void pass_evaluate(Pass *pass, Samples samples, int first_scored, int depth, dou
 void pass_infer(Pass *pass, Samples samples, Matrix x) {
     int layers = pass->network->layers;
     for (int done = 0, room = pass->tiles * TILE_ROWS; done < samples.y.rows; done += room) {
- pass_begin(pass, samples_slice(samples, done, MIN(room, samples.y.rows - done)));
+        pass_begin(pass, samples_slice(samples, done, MIN(room, samples.y.rows - done)));
         for (int k = 0; k < layers; k++)
             pass_forward(pass, k);
         for (int tile = 0; tile < tiles_in_use(pass); tile++)

@@ -48,7 +48,7 @@ static uint64_t choices(const Pass *pass) {
     for (int i = 0; i < pass->tiles * pass->slots; i++) {
         const Activation *estimate = &pass->activations[i];
         for (int e = 0; i % pass->slots > 0 && e < sparse_count(estimate->x); e++)
-            hash = hash_bytes(hash, (int[]){estimate->x.index[e], estimate->slope[e] == 0}, 2 * sizeof(int));
+            hash = hash_bytes(hash + (estimate->slope[e] == 0), &estimate->x.index[e], sizeof(int));
     }
     return hash;
 }

@@ -66,6 +66,10 @@ static void check_products(const Kernels *kernels, int rows, int inputs, int out
     expect_product(out, (Matrix){0}, 0.5, in, weights);
     cr_expect_float_eq(kernels->dot(in.data, weights.data, inputs), plain_dot(in, 0, weights, 0),
                        1e-6 * inputs);
+    double sum = 0;
+    for (int j = 0; j < inputs; j++)
+        sum += in.data[j];
+    cr_expect_float_eq(kernels->sum(in.data, inputs), sum, 1e-6 * inputs);
 
     Matrix before = gaussian(rows, outputs);
     Sparse sampled = sparsify(before);

@@ -39,6 +39,7 @@ Test(random, permutations_put_every_item_everywhere_equally_often) {
         for (int place = 0; place < ITEMS; place++)
             seen[place][order[place]]++;
     }
-    for (int cell = 0; cell < ITEMS * ITEMS; cell++)
-        cr_expect_float_eq(seen[cell / ITEMS][cell % ITEMS], (double)DRAWS / ITEMS, 250);
+    for (int place = 0; place < ITEMS; place++)
+        for (int item = 0; item < ITEMS; item++)
+            cr_expect_float_eq(seen[place][item], (double)DRAWS / ITEMS, 250);
 }
