@@ -7,6 +7,9 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 run_packages=(gcc libc6-dev make cmake pkg-config openmpi-bin libopenmpi-dev libscalapack-openmpi-dev libhdf5-dev
     libopenblas-dev liblapacke-dev libyaml-dev libmatio-dev libzip-dev zlib1g-dev python3-h5py python3-matplotlib)
 
+# shellcheck disable=SC2034
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/unfold
+
 # Open MPI refuses to run as root otherwise, and containers have no other user.
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
 

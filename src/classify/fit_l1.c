@@ -66,7 +66,7 @@ static void advance(Context *context, int split, Search *search, Fit *fit) {
         gradient[search->x.index[k]] = 0;
     if (search->penalty == 0) /* the lowest at which the model is empty */
         for (int j = 0; j < columns; j++)
-            search->penalty = fmax(search->penalty, fabsf(gradient[j]));
+            search->penalty = MAX(search->penalty, fabsf(gradient[j])); /* fmax crashes GCC 12 on Arm */
     int entering = list_entering(context, gradient, search->penalty);
     bool overflows = search->x.count - 1 > context->sparsity + context->batch;
     if (entering == 0 || overflows) {
