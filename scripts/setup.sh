@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Shared by jobs/run and tests/run: installing what is missing, building, and finding Python.
+# Shared by the scripts that users run: installing what is missing, building, and finding Python.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
@@ -7,7 +7,6 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 run_packages=(gcc libc6-dev make cmake pkg-config openmpi-bin libopenmpi-dev libscalapack-openmpi-dev libhdf5-dev
     libopenblas-dev liblapacke-dev libyaml-dev libmatio-dev libzip-dev zlib1g-dev python3-h5py python3-matplotlib)
 
-# shellcheck disable=SC2034
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/unfold
 
 # Open MPI refuses to run as root otherwise, and containers have no other user.
@@ -68,4 +67,11 @@ find_python() {
     done < <(type -ap python3)
     echo "No python3 on PATH can import $*." >&2
     return 1
+}
+
+# conda_environment NAME PACKAGE...: prints the Python of an environment, which micromamba makes on first use.
+conda_environment() {
+    local prefix=$cache/$1
+    [[ -x $prefix/bin/python ]] || micromamba create -q -y -p "$prefix" -c conda-forge "${@:2}" >&2 || return
+    echo "$prefix/bin/python"
 }

@@ -7,7 +7,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 import scipy.io
-from files import COMPARISON, HERE, comparison, print_heading, print_row, run, run_peer, scratch_folder
+from measure import COMPARISON, HERE, comparison, print_heading, print_row, run, run_peer, scratch_folder
 
 JOB = "method: lista-cpss\nsteps: 100\nvalidation_samples: 64\n"
 CASES = {  # (m, n): signals and the output's extension

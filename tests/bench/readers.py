@@ -11,7 +11,7 @@ import h5py
 import numpy as np
 import scipy.io
 import scipy.sparse
-from files import COMPARISON, comparison, print_heading, print_row, run, run_peer, scratch_folder
+from measure import COMPARISON, comparison, print_heading, print_row, run, run_peer, scratch_folder
 
 REPEATS = 3
 SMALL, TEXT, LARGE = (100, 50), (2000, 500), (10000, 500)

@@ -1,4 +1,4 @@
-"""What the benchmarks that read and write files share."""
+"""What the benchmarks share."""
 
 import argparse
 import os
@@ -43,7 +43,7 @@ def print_best_seconds(call, repeats):
 
 def run_peer(module, call, repeats):
     """The best seconds of a call in a new Python, without its start and imports, and its peak MB."""
-    code = f"import files, {module}; files.print_best_seconds(lambda: {module}.{call}, {repeats})"
+    code = f"import measure, {module}; measure.print_best_seconds(lambda: {module}.{call}, {repeats})"
     _, megabytes, output = run(sys.executable, "-c", code)
     return float(output), megabytes
 
