@@ -39,6 +39,10 @@ typedef struct Kernels {
     /* out += factor in weights^T, on out's pattern alone; its values need sparse_new's room after the last */
     void (*sampled_product)(Matrix in, Matrix weights, float factor, Sparse out);
 
+    /* For v = x weights, where `columns` is a tile's x^T: gradient += x^T g_v, and g_x += g_v weights^T on
+     * the pattern of x. */
+    void (*product_backward)(Sparse columns, Matrix g_v, Matrix weights, Matrix gradient, Sparse g_x);
+
     /* Returns the number of survivors. A NaN survives, so that divergence shows. v is a padded row. */
     int (*shrink)(const float *v, int n, Shrinkage rule, Survivors out);
 

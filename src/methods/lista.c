@@ -37,8 +37,7 @@ static void free_backward(const Layer *layer) {
     Sparse g_v = layer_shrink_backward(layer, THETA, NO_MATRIX);
     Matrix dense_g_v = layer_buffer(layer, V);
     sparse_expand(g_v, dense_g_v);
-    layer_multiply_sampled(layer, dense_g_v, layer_matrix(layer, W2), 1, activation_gradient(layer->in));
-    layer_add_outer(layer, W2, layer->in->x, dense_g_v, 1);
+    layer_multiply_backward(layer, W2, dense_g_v);
     layer_add_outer(layer, W1, g_v, layer->y, 1);
 }
 

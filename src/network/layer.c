@@ -63,6 +63,18 @@ void layer_add_outer(const Layer *layer, int tensor, Sparse left, Matrix right, 
     }
 }
 
+void layer_multiply_backward(const Layer *layer, int tensor, Matrix g_v) {
+    Sparse x = layer->in->x, g_x = activation_gradient(layer->in);
+    Matrix weights = layer_matrix(layer, tensor), gradient = layer->gradients->matrices[tensor];
+    if (gradient.data && x.rows >= TILE_ROWS / 4 && sparse_count(x) > 0 && !is_dense(x)) {
+        layer->kernels->product_backward(sparse_transpose(x, layer->pass->transposed), g_v, weights, gradient,
+                                         g_x);
+    } else {
+        layer_multiply_sampled(layer, g_v, weights, 1, g_x);
+        layer_add_outer(layer, tensor, x, g_v, 1);
+    }
+}
+
 void layer_residual(const Layer *layer, Matrix r) {
     layer_multiply(layer, layer->in->x, layer->network->sensing->columns, -1, layer->y, r);
 }

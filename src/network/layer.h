@@ -55,6 +55,9 @@ void layer_multiply_sampled(const Layer *layer, Matrix in, Matrix weights, float
 /* The gradient of a learned matrix += factor left^T right, if it is wanted. */
 void layer_add_outer(const Layer *layer, int tensor, Sparse left, Matrix right, float factor);
 
+/* For v = x_k W + ..., with W a learned matrix: adds to the gradients of both. */
+void layer_multiply_backward(const Layer *layer, int tensor, Matrix g_v);
+
 /* r = y - A x_k */
 void layer_residual(const Layer *layer, Matrix r);
 

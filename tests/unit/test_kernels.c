@@ -60,6 +60,34 @@ static void expect_product(Matrix out, Matrix base, double factor, Matrix in, Ma
     cr_expect_leq(worst, 1e-6 * in.columns + 1e-6, "%d x %d x %d", in.rows, in.columns, out.columns);
 }
 
+static void expect_sampled(Sparse out, Matrix base, double factor, Matrix in, Matrix weights) {
+    for (int b = 0; b < out.rows; b++)
+        for (int e = out.start[b]; e < out.start[b + 1]; e++) {
+            double expected =
+                matrix_row(base, b)[out.index[e]] + factor * plain_dot(in, b, weights, out.index[e]);
+            if (!(fabs(out.value[e] - expected) <= 1e-6 * in.columns + 1e-6))
+                cr_assert_fail("sampled product %d x %d x %d", in.rows, in.columns, out.columns);
+        }
+}
+
+static Matrix transpose(Matrix matrix) {
+    Matrix transposed = matrix_new(&arena, matrix.columns, matrix.rows);
+    matrix_transpose(matrix, transposed);
+    return transposed;
+}
+
+/* g_x starts as x itself. */
+static void check_backward(const Kernels *kernels, int rows, int inputs, int outputs) {
+    Matrix x = gaussian(rows, inputs), g_v = gaussian(rows, outputs), weights = gaussian(inputs, outputs);
+    Matrix before = gaussian(inputs, outputs), gradient = matrix_new(&arena, inputs, outputs);
+    Sparse g_x = sparsify(x);
+    matrix_scale(before, 1, gradient);
+    kernels->product_backward(sparse_transpose(g_x, sparse_new(&arena, inputs, rows)), g_v, weights, gradient,
+                              g_x);
+    expect_product(gradient, before, 1, transpose(x), transpose(g_v));
+    expect_sampled(g_x, x, 1, g_v, weights);
+}
+
 static void check_products(const Kernels *kernels, int rows, int inputs, int outputs) {
     Matrix in = gaussian(rows, inputs), weights = gaussian(outputs, inputs), out = gaussian(rows, outputs);
     kernels->dense_product(in, weights, 0.5F, out);
@@ -74,26 +102,17 @@ static void check_products(const Kernels *kernels, int rows, int inputs, int out
     Matrix before = gaussian(rows, outputs);
     Sparse sampled = sparsify(before);
     kernels->sampled_product(in, weights, -1, sampled);
-    for (int b = 0; b < rows; b++)
-        for (int e = sampled.start[b]; e < sampled.start[b + 1]; e++) {
-            double expected =
-                matrix_row(before, b)[sampled.index[e]] - plain_dot(in, b, weights, sampled.index[e]);
-            if (!(fabs(sampled.value[e] - expected) <= 1e-6 * inputs + 1e-6))
-                cr_assert_fail("%s: sampled product %d x %d x %d", kernels->name, rows, inputs, outputs);
-        }
+    expect_sampled(sampled, before, -1, in, weights);
 
-    Matrix transposed = matrix_new(&arena, inputs, outputs);
-    matrix_transpose(weights, transposed);
+    Matrix transposed = transpose(weights);
     Sparse sparse = sparsify(in);
     kernels->sparse_product(sparse, transposed, -1, before, out);
     expect_product(out, before, -1, in, weights);
 
-    Matrix flipped = matrix_new(&arena, inputs, rows), flipped_out = matrix_new(&arena, outputs, rows);
-    matrix_transpose(in, flipped);
-    matrix_transpose(out, flipped_out);
     kernels->sparse_product(sparse_transpose(sparse, sparse_new(&arena, inputs, rows)), out, 0.01F,
                             (Matrix){0}, transposed);
-    expect_product(transposed, (Matrix){0}, 0.01, flipped, flipped_out);
+    expect_product(transposed, (Matrix){0}, 0.01, transpose(in), transpose(out));
+    check_backward(kernels, rows, inputs, outputs);
 }
 
 Test(kernels, products_equal_plain_sums) {

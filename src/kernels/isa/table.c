@@ -8,6 +8,7 @@ const Kernels KERNEL(kernels) = {
     .dense_product = KERNEL(dense_product),
     .sparse_product = KERNEL(sparse_product),
     .sampled_product = KERNEL(sampled_product),
+    .product_backward = KERNEL(product_backward),
     .shrink = KERNEL(shrink),
     .adam = KERNEL(adam),
     .dot = KERNEL(dot),

@@ -65,6 +65,7 @@ TILE Quad four_totals(const Vector sums[4]) {
 void KERNEL(dense_product)(Matrix in, Matrix weights, float factor, Matrix out);
 void KERNEL(sparse_product)(Sparse in, Matrix weights, float factor, Matrix base, Matrix out);
 void KERNEL(sampled_product)(Matrix in, Matrix weights, float factor, Sparse out);
+void KERNEL(product_backward)(Sparse columns, Matrix g_v, Matrix weights, Matrix gradient, Sparse g_x);
 int KERNEL(shrink)(const float *v, int n, Shrinkage rule, Survivors out);
 void KERNEL(adam)(AdamStep step, size_t count, float *value, float *gradient, float *mean, float *square);
 float KERNEL(dot)(const float *a, const float *b, int count);
