@@ -54,6 +54,27 @@ const Field *record_find(const Record *record, const char *name) {
     return field;
 }
 
+const void *record_data(const Record *record, const char *name, FieldType type, Shape shape) {
+    const Field *field = record_find(record, name);
+    return field && field->type == type && field->shape.rank == shape.rank &&
+                   memcmp(field->shape.size, shape.size, sizeof *shape.size * shape.rank) == 0
+               ? field->data
+               : NULL;
+}
+
+size_t record_count(const Record *record, const char *name) {
+    const Field *field = record_find(record, name);
+    return field ? shape_count(field->shape) : 0;
+}
+
+const char **record_texts(Record *record, const char *name, size_t count) {
+    const char *text = record_data(record, name, FIELD_TEXT, VECTOR(count));
+    const char **texts = text ? ARENA_NEW(&record->arena, const char *, count) : NULL;
+    for (size_t i = 0; texts && i < count; i++, text += strlen(text) + 1)
+        texts[i] = text;
+    return texts;
+}
+
 double field_number(const Field *field, size_t index) {
     switch (field->type) {
     case FIELD_FLOAT32: return ((const float *)field->data)[index];

@@ -58,6 +58,15 @@ void record_text(Record *record, const char *name, const char *text);
 
 const Field *record_find(const Record *record, const char *name);
 
+/* The field's data if it has this type and shape, or else NULL. */
+const void *record_data(const Record *record, const char *name, FieldType type, Shape shape);
+
+/* The elements of a field; 0 where there is none. */
+size_t record_count(const Record *record, const char *name);
+
+/* The elements of a text field, listed in the record's arena; NULL unless there are `count`. */
+const char **record_texts(Record *record, const char *name, size_t count);
+
 /* An element of a numeric field. */
 double field_number(const Field *field, size_t index);
 

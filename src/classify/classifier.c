@@ -4,6 +4,8 @@
 #include "base/error.h"
 #include "classify/fitters.h"
 
+#include <string.h>
+
 /* Separable classes have no best fit without a ridge. This one makes it exist, and barely moves the others.
  */
 static const double LEAST_RIDGE = 1e-6;
@@ -24,10 +26,6 @@ struct Classifier {
     Rung *rungs;
 };
 
-ClassifySettings classify_defaults(ClassifyMethod method, int sparsity, double ridge) {
-    return (ClassifySettings){method, sparsity, ridge, UF_STEP_GRADIENT, true};
-}
-
 uf_status classifier_create(Arena *arena, const Dataset *data, int folds, uint32_t seed,
                             Classifier **classifier, uf_error *error) {
     Splits splits;
@@ -44,9 +42,9 @@ uf_status classifier_create(Arena *arena, const Dataset *data, int folds, uint32
     return UF_OK;
 }
 
-Labels classifier_labels(const Classifier *classifier) {
+Truth classifier_truth(const Classifier *classifier) {
     const Folds *folds = &classifier->splits.folds;
-    return (Labels){folds->samples, classifier->positive, folds->fold};
+    return (Truth){folds->samples, classifier->positive, folds->fold};
 }
 
 /* 1, 2, 5, 10, 20, 50, ... */
@@ -57,34 +55,32 @@ static long ladder(int rung) {
     return sparsity;
 }
 
-int classifier_sparsities(const Classifier *classifier, int sparsities[DEFAULT_SPARSITIES]) {
-    const Design *design = &classifier->splits.design;
+Capacity classifier_capacity(const Classifier *classifier) {
+    return (Capacity){classifier->splits.design.samples, classifier->splits.design.columns};
+}
+
+int capacity_sparsities(Capacity capacity, int sparsities[DEFAULT_SPARSITIES]) {
     int count = 0;
-    for (int last = 0; count < DEFAULT_SPARSITIES && last < design->columns; count++) {
-        last = (int)MIN(ladder(count), design->columns);
-        if (last > design->samples / 3)
+    for (int last = 0; count < DEFAULT_SPARSITIES && last < capacity.columns; count++) {
+        last = (int)MIN(ladder(count), capacity.columns);
+        if (last > capacity.samples / 3)
             break;
         sparsities[count] = last;
     }
     return count;
 }
 
-uf_status classifier_check(const Classifier *classifier, const ClassifySettings *settings, uf_error *error) {
-    const Design *design = &classifier->splits.design;
-    if (!isfinite(settings->ridge) || settings->ridge < 0)
-        return BAD_INPUT(error, "ridge is %g, and must be a finite number of at least 0", settings->ridge);
-    if (settings->sparsity < 1)
-        return BAD_INPUT(error, "sparsity is %d, and must be at least 1", settings->sparsity);
-    if (settings->sparsity > design->columns)
+uf_status capacity_check(Capacity capacity, int sparsity, uf_error *error) {
+    if (sparsity > capacity.columns)
         return BAD_INPUT(error,
                          "sparsity %d is more than the data supports: only %d of its features vary and are "
                          "not copies of another",
-                         settings->sparsity, design->columns);
-    if (settings->sparsity >= design->samples)
+                         sparsity, capacity.columns);
+    if (sparsity >= capacity.samples)
         return BAD_INPUT(error,
                          "sparsity %d is more than the data supports: %d samples determine at most %d "
                          "coefficients and an intercept",
-                         settings->sparsity, design->samples, design->samples - 1);
+                         sparsity, capacity.samples, capacity.samples - 1);
     return UF_OK;
 }
 
@@ -165,15 +161,17 @@ static void count_selections(const Fit *fits, int folds, double *frequency) {
 static uf_status summarise(Classifier *classifier, const ClassifySettings *settings, const Fit *fits,
                            Arena *results, ClassifyOutcome *outcome, uf_error *error) {
     Splits *splits = &classifier->splits;
-    Labels labels = classifier_labels(classifier);
+    Truth labels = classifier_truth(classifier);
     double *margins = ARENA_NEW(results, double, labels.samples);
     double *inner_loss = ARENA_NEW(results, double, splits->folds.count);
     *outcome = (ClassifyOutcome){.model.weights = point_new(results, settings->sparsity),
+                                 .standardised = ARENA_NEW(results, double, settings->sparsity),
                                  .frequency = ARENA_NEW(results, double, settings->sparsity),
                                  .penalty = fits[0].penalty};
     if (results->failed)
         return OUT_OF_MEMORY(error);
     splits_export(splits, 0, &fits[0].x, &outcome->model);
+    memcpy(outcome->standardised, fits[0].x.value, sizeof(double) * outcome->model.weights.count);
     count_selections(fits, splits->folds.count, outcome->frequency);
     predict_left_out(splits, fits, margins, inner_loss);
     uf_status status = scores_compute(&labels, margins, &outcome->cv, error);
@@ -184,7 +182,7 @@ static uf_status summarise(Classifier *classifier, const ClassifySettings *setti
 
 uf_status classifier_run(Classifier *classifier, const ClassifySettings *settings, Arena *results,
                          ClassifyOutcome *outcome, uf_error *error) {
-    uf_status status = classifier_check(classifier, settings, error);
+    uf_status status = capacity_check(classifier_capacity(classifier), settings->sparsity, error);
     if (status != UF_OK)
         return status;
     Arena scratch = {0};

@@ -19,15 +19,12 @@ typedef struct ClassifySettings {
     bool debias;        /* GraSP only */
 } ClassifySettings;
 
-/* One gradient step, with debiasing: the step only ranks the candidates, and does that as well as a full
- * minimisation in a fraction of the time. */
-ClassifySettings classify_defaults(ClassifyMethod method, int sparsity, double ridge);
-
 typedef struct ClassifyOutcome {
-    LinearModel model; /* fitted to all samples */
-    double *frequency; /* (model.weights.count): the share of folds whose model has the feature too */
-    double penalty;    /* of the l1 norm, on standardised features; NaN for GraSP */
-    Scores cv;
+    LinearModel model;    /* fitted to all samples */
+    double *standardised; /* (model.weights.count): the weights of standardised features */
+    double *frequency;    /* (model.weights.count): the share of folds whose model has the feature too */
+    double penalty;       /* of the l1 norm, on standardised features; NaN for GraSP */
+    ClassScores cv;
     Candidate candidate;
 } ClassifyOutcome;
 
@@ -38,15 +35,20 @@ uf_status classifier_create(Arena *arena, const Dataset *data, int folds, uint32
                             Classifier **classifier, uf_error *error);
 
 /* The classes and folds of the samples, in the data's order. */
-Labels classifier_labels(const Classifier *classifier);
+Truth classifier_truth(const Classifier *classifier);
+
+/* What limits the sparsity. */
+typedef struct Capacity {
+    int samples, columns; /* the second: features that vary and repeat no other */
+} Capacity;
+
+Capacity classifier_capacity(const Classifier *classifier);
+uf_status capacity_check(Capacity capacity, int sparsity, uf_error *error);
 
 /* The default grid. Fills the sparsities that suit the data and returns how many. */
 enum { DEFAULT_SPARSITIES = 6, DEFAULT_RIDGES = 3 };
 extern const double CLASSIFY_RIDGES[DEFAULT_RIDGES];
-int classifier_sparsities(const Classifier *classifier, int sparsities[DEFAULT_SPARSITIES]);
-
-/* Refuses settings that the data cannot support, without fitting anything. */
-uf_status classifier_check(const Classifier *classifier, const ClassifySettings *settings, uf_error *error);
+int capacity_sparsities(Capacity capacity, int sparsities[DEFAULT_SPARSITIES]);
 
 /* The outcome's arrays are allocated in `results`. */
 uf_status classifier_run(Classifier *classifier, const ClassifySettings *settings, Arena *results,

@@ -6,6 +6,13 @@
 #include <math.h>
 #include <stdlib.h>
 
+void weights_record(const uf_sparse *weights, const char *indices, const char *values, Record *record) {
+    int64_t *index = record_array(record, indices, FIELD_INT64, VECTOR(weights->count));
+    for (int k = 0; index && k < weights->count; k++)
+        index[k] = weights->index[k];
+    record_copy(record, values, FIELD_FLOAT64, VECTOR(weights->count), weights->value);
+}
+
 static int compare_indices(const void *first, const void *second) {
     return *(const int *)first - *(const int *)second;
 }

@@ -2,6 +2,8 @@
 #ifndef CLASSIFY_DATASET_H
 #define CLASSIFY_DATASET_H
 
+#include "base/record.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <unfold/grasp.h>
@@ -24,6 +26,9 @@ typedef struct LinearModel {
     uf_sparse weights;
     double intercept;
 } LinearModel;
+
+/* Adds the indices and the values of the weights as two arrays. */
+void weights_record(const uf_sparse *weights, const char *indices, const char *values, Record *record);
 
 /* Refuses empty data, values that are not finite and sparse rows out of order. */
 uf_status dataset_check(const Dataset *data, uf_error *error);

@@ -15,7 +15,7 @@ static int class_size(const Dataset *data, bool positive) {
 
 int folds_default(const Dataset *data) {
     int rarer = MIN(class_size(data, false), class_size(data, true));
-    return MAX(MIN_FOLDS, MIN(5, rarer));
+    return MAX(MIN_FOLDS, MIN(USUAL_FOLDS, rarer));
 }
 
 static uf_status check_classes(const Dataset *data, int count, uf_error *error) {

@@ -8,7 +8,7 @@
 #include <stdint.h>
 
 /* Nested validation leaves two folds out at a time, so it needs three, and its work grows as the square. */
-enum { MIN_FOLDS = 3, MAX_FOLDS = 20 };
+enum { MIN_FOLDS = 3, USUAL_FOLDS = 5, MAX_FOLDS = 20 };
 
 typedef struct Folds {
     int count, samples;

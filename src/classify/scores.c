@@ -38,7 +38,7 @@ static double area_under_curve(const Prediction *sorted, int count) {
     return pairs > 0 ? right / pairs : NAN;
 }
 
-uf_status scores_compute(const Labels *labels, const double *margins, Scores *scores, uf_error *error) {
+uf_status scores_compute(const Truth *labels, const double *margins, ClassScores *scores, uf_error *error) {
     int count = labels->samples;
     Prediction *sorted = calloc(count, sizeof *sorted);
     if (!sorted)
@@ -51,7 +51,7 @@ uf_status scores_compute(const Labels *labels, const double *margins, Scores *sc
         correct += (sorted[i].margin > 0) == sorted[i].positive;
         loss += logistic_loss(sorted[i].margin, sorted[i].positive);
     }
-    *scores = (Scores){correct / count, area_under_curve(sorted, count), loss / count};
+    *scores = (ClassScores){correct / count, area_under_curve(sorted, count), loss / count};
     free(sorted);
     return UF_OK;
 }
@@ -75,7 +75,7 @@ int candidates_choose(const Candidate *candidates, int count) {
     return choose(candidates, count, -1);
 }
 
-uf_status candidates_assess(const Candidate *candidates, int count, const Labels *labels, Scores *scores,
+uf_status candidates_assess(const Candidate *candidates, int count, const Truth *labels, ClassScores *scores,
                             uf_error *error) {
     double *margins = calloc(labels->samples, sizeof *margins);
     if (!margins)

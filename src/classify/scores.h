@@ -4,20 +4,20 @@
 
 #include "classify/dataset.h"
 
-typedef struct Scores {
+typedef struct ClassScores {
     double accuracy, auc, loss;
-} Scores;
+} ClassScores;
 
 /* The truth about some samples. With `fold` set, the AUC compares only samples of one fold: margins from
  * different models have different offsets, and pooling them would put pure noise below chance. */
-typedef struct Labels {
+typedef struct Truth {
     int samples;
     const bool *positive;
     const int *fold; /* or NULL */
-} Labels;
+} Truth;
 
 /* The AUC is NaN if no two samples of different classes can be compared. */
-uf_status scores_compute(const Labels *labels, const double *margins, Scores *scores, uf_error *error);
+uf_status scores_compute(const Truth *labels, const double *margins, ClassScores *scores, uf_error *error);
 
 /* What a trial must store for the choosing. */
 typedef struct Candidate {
@@ -31,7 +31,7 @@ typedef struct Candidate {
 int candidates_choose(const Candidate *candidates, int count);
 
 /* Scores the whole procedure: each fold is predicted by the candidate that the other folds choose. */
-uf_status candidates_assess(const Candidate *candidates, int count, const Labels *labels, Scores *scores,
+uf_status candidates_assess(const Candidate *candidates, int count, const Truth *labels, ClassScores *scores,
                             uf_error *error);
 
 #endif

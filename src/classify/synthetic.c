@@ -89,7 +89,7 @@ uf_status synthetic_assess(const Synthetic *synthetic, const LinearModel *model,
         return OUT_OF_MEMORY(error);
     compare_weights(&synthetic->truth.weights, &model->weights, recovery);
     dataset_margins(test, model, margins);
-    Labels labels = {test->samples, test->positive, NULL};
+    Truth labels = {test->samples, test->positive, NULL};
     uf_status status = scores_compute(&labels, margins, &recovery->test, error);
     free(margins);
     return status;

@@ -24,7 +24,7 @@ typedef struct Synthetic {
 typedef struct Recovery {
     double estimation_error; /* |w - w*| / |w*| */
     double support_recovery; /* the share of the true features that the model has */
-    Scores test;
+    ClassScores test;
 } Recovery;
 
 uf_status synthetic_make(Arena *arena, const SyntheticSettings *settings, Synthetic *synthetic,

@@ -32,7 +32,8 @@ typedef struct Command {
     uf_status (*run)(const Arguments *arguments, uf_error *error);
 } Command;
 
-extern const Command run_command, plan_command, show_command, apply_command, collect_command, keys_command;
+extern const Command run_command, plan_command, show_command, apply_command, collect_command, select_command,
+    theory_command, keys_command;
 
 #define SET_OPTION \
     { "set", 0, "KEY=VALUE", "override a key of the job; a list in brackets makes an axis" }

@@ -1,5 +1,6 @@
 /* Prints the reference page, which docs/keys.md is a copy of. */
 #include "settings/keys.h"
+#include "classify/methods.h"
 #include "cli/cli.h"
 #include "methods/registry.h"
 #include "train/recipe.h"
@@ -20,6 +21,14 @@ static void print_keys(const char *title, KeyScope scope) {
     }
 }
 
+/* Leaves the row open. */
+static void print_method(const char *name, const char *summary, const char *read) {
+    printf("| `%s` | %s |", name, summary);
+    for (const Key *key = keys; key < keys + key_count; key++)
+        if (key->scope == SCOPE_MODEL && word_listed(read, key->name))
+            printf(" `%s`", key->name);
+}
+
 static uf_status print_reference(const Arguments *arguments, uf_error *error) {
     (void)arguments, (void)error;
     puts("# Keys, methods and recipes\n\nThis page is the output of `unfold keys`. A key without a default "
@@ -30,12 +39,16 @@ static uf_status print_reference(const Arguments *arguments, uf_error *error) {
 
     puts("\n## Methods\n\n| method | what it is | its keys, besides the problem's |\n| --- | --- | --- |");
     for (const Method *const *method = methods; *method; method++) {
-        printf("| `%s` | %s |", (*method)->name, (*method)->summary);
-        for (const Key *key = keys; key < keys + key_count; key++)
-            if (key->scope == SCOPE_MODEL && word_listed((*method)->keys, key->name))
-                printf(" `%s`", key->name);
+        print_method((*method)->name, (*method)->summary, (*method)->keys);
         if ((*method)->fast_defaults)
             printf("; under `fast`: %s", (*method)->fast_defaults);
+        puts(" |");
+    }
+
+    puts("\n## Methods that classify\n\n| method | what it is | its keys, besides the problem's |\n| --- | "
+         "--- | --- |");
+    for (const ClassMethod *method = class_methods; method->name; method++) {
+        print_method(method->name, method->summary, method->keys);
         puts(" |");
     }
 

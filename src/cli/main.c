@@ -12,8 +12,8 @@
 #include <hdf5.h>
 #include <stdlib.h>
 
-static const Command *const commands[] = {&run_command,   &plan_command,    &show_command,
-                                          &apply_command, &collect_command, &keys_command};
+static const Command *const commands[] = {&run_command,     &plan_command,   &show_command,   &apply_command,
+                                          &collect_command, &select_command, &theory_command, &keys_command};
 
 static void print_overview(void) {
     puts("unfold runs hyperparameter studies of unrolled networks and greedy solvers for sparse recovery.\n\n"

@@ -2,6 +2,7 @@
 
 #include "base/common.h"
 #include "cli/contrast.h"
+#include "cli/selection.h"
 #include "io/csv.h"
 #include "store/inventory.h"
 #include "store/results.h"
@@ -96,26 +97,48 @@ static void print_heading(const Table *table, int row, int seeds) {
     for (const Key *key = keys; key < keys + key_count; key++)
         if (key->scope == SCOPE_PROBLEM && key_is_set(key, &settings) && !strstr(key->name, "_samples"))
             printf(" %s=%s", key->name, key_text(key, &settings, &word));
-    printf(", %d seed%s; NMSE in dB, ranked on validation\n", seeds, plural(seeds));
-    printf("%4s  %-11s %10s %8s %-7s %7s %8s  %-12s  %s\n", "rank", "method", "validation", "test",
-           seeds > 1 ? "+- sd" : "", "median", "seconds", "trial", "settings");
+    printf(", %d seed%s; %s\n%4s  %-11s ", seeds, plural(seeds),
+           settings_classify(&settings) ? "cross-validated, ranked on loss"
+                                        : "NMSE in dB, ranked on validation",
+           "rank", "method");
+    if (settings_classify(&settings))
+        printf("%10s %8s %7s %8s%s", "accuracy", "AUC", "loss", "features",
+               settings.data ? "" : "   error support");
+    else
+        printf("%10s %8s %-7s %7s", "validation", "test", seeds > 1 ? "+- sd" : "", "median");
+    printf(" %8s  %-12s  %s\n", "seconds", "trial", "settings");
+}
+
+static void print_errors(const Table *table, const Entry *entry) {
+    Statistic test = statistic(table, entry, "nmse_db");
+    Word spread = {""};
+    if (!isnan(test.deviation))
+        snprintf(spread.text, sizeof spread.text, "+- %.2f", test.deviation);
+    printf("%10.2f %8.2f %-7s %7.2f", statistic(table, entry, "val_nmse_db").mean, test.mean, spread.text,
+           statistic(table, entry, "median_nmse_db").mean);
+}
+
+static void print_accuracies(const Table *table, const Entry *entry) {
+    printf("%10.3f %8.3f %7.3f %8.3g", statistic(table, entry, "cv_accuracy").mean,
+           statistic(table, entry, "cv_auc").mean, statistic(table, entry, "cv_loss").mean,
+           statistic(table, entry, "selected").mean);
+    if (!*table_text(table, "data", entry->best_row))
+        printf(" %7.3f %7.2f", statistic(table, entry, "estimation_error").mean,
+               statistic(table, entry, "support_recovery").mean);
 }
 
 static void print_entry(const Table *table, const Entry *entry, int rank, int seeds,
                         const Contrast *contrast) {
     int row = entry->best_row;
     Settings settings = settings_of(table, row);
-    Statistic test = statistic(table, entry, "nmse_db");
-    Word place = entry->score < INFINITY ? format_real(rank) : (Word){"-"}, spread = {""};
-    if (!isnan(test.deviation))
-        snprintf(spread.text, sizeof spread.text, "+- %.2f", test.deviation);
+    Word place = entry->score < INFINITY ? format_real(rank) : (Word){"-"};
     printf("%4s  %-11s ", place.text, table_text(table, "method", row));
-    if (entry->unfinished == entry->count)
+    if (entry->unfinished == entry->count) {
         printf("%10s %33s", table_text(table, "status", row), "");
-    else
-        printf("%10.2f %8.2f %-7s %7.2f %8.1f", statistic(table, entry, "val_nmse_db").mean, test.mean,
-               spread.text, statistic(table, entry, "median_nmse_db").mean,
-               statistic(table, entry, "seconds").mean);
+    } else {
+        (settings_classify(&settings) ? print_accuracies : print_errors)(table, entry);
+        printf(" %8.1f", statistic(table, entry, "seconds").mean);
+    }
     printf("  %s  %s", table_text(table, "id", row), contrast_label(contrast, &settings).message);
     if (entry->count - entry->unfinished < seeds && entry->unfinished < entry->count)
         printf(" (%d of %d seeds%s)", entry->count - entry->unfinished, seeds,
@@ -152,10 +175,14 @@ static uf_status print_ranking(const Inventory *inventory, uf_error *error) {
     Arena arena = {0};
     int count = 0, unfinished = 0;
     const Entry *entries = rank_entries(table, &arena, &count);
-    for (int first = 0, end = 0; first < count; first = end) {
+    bool *best = ARENA_NEW(&arena, bool, table->rows);
+    uf_status status = entries && best && results_mark_best(table, best) ? UF_OK : OUT_OF_MEMORY(error);
+    for (int first = 0, end = 0; !status && first < count; first = end) {
         for (; end < count && entries[end].problem_row == entries[first].problem_row; end++)
             unfinished += entries[end].unfinished;
         print_problem(table, entries + first, end - first);
+        if (results_classify(table, entries[first].problem_row))
+            status = selection_show(inventory, best, entries[first].problem_row, error);
         putchar('\n');
     }
     if (inventory->expected_rows > table->rows)
@@ -164,7 +191,7 @@ static uf_status print_ranking(const Inventory *inventory, uf_error *error) {
         printf("%d trial%s", table->rows, plural(table->rows));
     printf(unfinished ? ", of which %d diverged or failed\n" : "\n", unfinished);
     arena_free(&arena);
-    return entries ? UF_OK : OUT_OF_MEMORY(error);
+    return status;
 }
 
 /* Row -1 is the header. A missing number is an empty cell. */

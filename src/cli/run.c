@@ -12,28 +12,28 @@ enum { OUTPUT, TIME_LIMIT };
 static const Option options[] = {
     [OUTPUT] = {"output", 'o', "STUDY.h5",
                 "the study to start, continue or extend (default: the job's name)"},
-    [TIME_LIMIT] = {"time-limit", 0, "2h", "then save everything and exit 75; the same command continues"},
+    [TIME_LIMIT] = TIME_LIMIT_OPTION,
     SET_OPTION,
     {0},
 };
 
-static Path default_output(const char *source) {
+Path study_named_after(const char *source, const char *suffix) {
     const char *name = strrchr(source, '/') ? strrchr(source, '/') + 1 : source, *dot = strrchr(name, '.');
     Path path;
-    snprintf(path.text, sizeof path.text, "%.*s.h5",
-             (int)(dot && dot != name ? (size_t)(dot - name) : strlen(name)), name);
+    snprintf(path.text, sizeof path.text, "%.*s%s.h5",
+             (int)(dot && dot != name ? (size_t)(dot - name) : strlen(name)), name, suffix);
     return path;
 }
 
-uf_status run_job(const Arguments *arguments, const Job *job, uf_status status, const char *source,
-                  const char *output, const char *time_limit, uf_error *error) {
+uf_status run_job(const Arguments *arguments, const Job *job, uf_status status, const char *output,
+                  const char *time_limit, uf_error *error) {
     Store store;
     StudyRequest request = {&store, arguments->command, INFINITY};
     if (!status && time_limit && !parse_duration(time_limit, &request.time_limit))
         status = BAD_INPUT(error, "--time-limit must be a time such as 90s, 45m, 2h or 1:30:00, not '%s'",
                            time_limit);
     if (!status)
-        status = store_locate(&store, output ? output : default_output(source).text, error);
+        status = store_locate(&store, output, error);
     if (group_max_patiently(arguments->world, status))
         return group_agree(arguments->world, status, error);
     bool published = false;
@@ -51,7 +51,8 @@ static uf_status run(const Arguments *arguments, uf_error *error) {
     uf_status status = UF_OK;
     if (arguments->world.rank == 0)
         status = job_read(&job, path, arguments->overrides, arguments->override_count, error);
-    status = run_job(arguments, &job, status, path, arguments->options[OUTPUT],
+    const char *output = arguments->options[OUTPUT];
+    status = run_job(arguments, &job, status, output ? output : study_named_after(path, "").text,
                      arguments->options[TIME_LIMIT], error);
     job_free(&job);
     return status;

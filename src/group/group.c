@@ -13,6 +13,12 @@ Group group_of(MPI_Comm comm) {
     return group;
 }
 
+Group group_world(void) {
+    int started = 0;
+    MPI_Initialized(&started);
+    return started ? group_of(MPI_COMM_WORLD) : SOLO;
+}
+
 Slice group_slice(Group group, int rank, size_t total, size_t granule) {
     size_t granules = (total + granule - 1) / granule, share = granules / group.size,
            rest = granules % group.size;

@@ -21,6 +21,9 @@ typedef struct Slice {
 
 Group group_of(MPI_Comm comm);
 
+/* All ranks, or SOLO in a program that has not started MPI. */
+Group group_world(void);
+
 /* A rank's even share of `total` items, in whole granules. The first ranks get what does not divide. */
 Slice group_slice(Group group, int rank, size_t total, size_t granule);
 

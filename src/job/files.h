@@ -2,13 +2,16 @@
 #ifndef JOB_FILES_H
 #define JOB_FILES_H
 
+#include "problem/class_problem.h"
 #include "settings/keys.h"
 
 /* Remembers the files that a job has checked, so that each is read once. */
 typedef struct FileChecks {
     Arena *arena;
     struct FileCheck *last;
-    const Key *at_fault; /* after a failure */
+    struct DataCheck *last_data;
+    NamedProblem *opened; /* by the last check of data to classify */
+    const Key *at_fault;  /* after a failure */
 } FileChecks;
 
 /* Sets m and n, the sizes of the three sets, and the contents of each file's value. */

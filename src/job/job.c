@@ -1,8 +1,8 @@
 #include "job/job.h"
 
 #include "base/common.h"
-#include "job/files.h"
 #include "job/source.h"
+#include "job/task.h"
 #include "methods/registry.h"
 #include "train/recipe.h"
 
@@ -15,7 +15,8 @@ typedef struct Walk {
     const Block *levels[3]; /* the most specific first */
     FileChecks *files;
     Settings settings;
-    const Method *method;
+    const Task *task;
+    const char *method_keys;
     const Recipe *recipe;
     uf_error *error;
 } Walk;
@@ -41,7 +42,7 @@ static const Entry *entry_of(const Walk *walk, const Key *key) {
 static bool applies(const Walk *walk, const Key *key) {
     if (key->scope == SCOPE_EXECUTION || key->offset == offsetof(Settings, method))
         return true;
-    if (!word_listed(walk->method->keys, key->name) ||
+    if (!word_listed(walk->method_keys, key->name) ||
         (walk->recipe && word_listed(walk->recipe->ignores, key->name)))
         return false;
     return !(key->replaced_by && key_is_set(key_find(key->replaced_by), &walk->settings)) &&
@@ -61,10 +62,12 @@ static Value default_of(const Walk *walk, const Key *key) {
     Value value = key_unset(key);
     if (key->sized_by && key_is_set(key_find(key->sized_by), &walk->settings))
         return value;
+    if (key->offset == offsetof(Settings, method) && walk->task->default_method)
+        return (Value){.text = walk->task->default_method};
     Word text;
     bool is_fast = walk->recipe == recipes;
-    if (walk->recipe && (find_default(is_fast ? walk->method->fast_defaults : NULL, key, &text) ||
-                         find_default(walk->recipe->defaults, key, &text)))
+    if (find_default(is_fast ? method_find(walk->settings.method)->fast_defaults : NULL, key, &text) ||
+        find_default(walk->recipe ? walk->recipe->defaults : walk->task->defaults, key, &text))
         key_parse(key, text.text, &value, NULL);
     else if (key->fallback)
         key_parse(key, key->fallback, &value, NULL);
@@ -83,57 +86,58 @@ static uf_status check_pairs(const Walk *walk) {
     return UF_OK;
 }
 
-static uf_status resolve_files(const Walk *walk, Settings *settings) {
+static const char *place_of(const Walk *walk, const Key *key) {
+    const Entry *entry = entry_of(walk, key);
+    return entry ? entry->place : walk->levels[1]->place;
+}
+
+static uf_status complete_point(const Walk *walk, Variants *variants) {
     uf_status status = check_pairs(walk);
-    if (status || !(status = files_resolve(walk->files, settings, walk->error)))
+    if (status || !(status = walk->task->complete(walk->files, walk->settings, variants, walk->error)))
         return status;
     const Key *key = walk->files->at_fault;
-    error_format(walk->error, "%s: %s: %s", entry_of(walk, key)->place, key->name, walk->error->message);
+    const char *message = walk->error->message;
+    if (strncmp(message, key->name, strlen(key->name)) != 0 || message[strlen(key->name)] != ' ')
+        error_format(walk->error, "%s: %s", key->name, message);
+    error_format(walk->error, "%s: %s", place_of(walk, key), message);
     return status;
 }
 
-static uf_status add_trial(Walk *walk) {
-    Job *job = walk->job;
-    const char *place = walk->levels[1]->place;
-    if (job->count == MAX_TRIALS)
-        return BAD_INPUT(walk->error, "%s: the job has more than %d trials; split it", place, MAX_TRIALS);
-    if (!job->trials) {
-        job->count++;
-        return UF_OK;
-    }
-    Settings settings = walk->settings;
-    uf_status status = resolve_files(walk, &settings);
-    const Key *sparsity = key_find("sparsity");
-    if (!status && settings.files[SET_TRAINING].signals && applies(walk, sparsity) &&
-        settings.sparsity == UNSET)
-        status = files_suggest_sparsity(&settings, walk->error);
-    if (status)
-        return status;
-    if (settings.sparsity > MIN(settings.m, settings.n))
-        return BAD_INPUT(walk->error,
-                         "%s: sparsity %d is more than %d measurements of %d unknowns can determine",
-                         entry_of(walk, sparsity)->place, settings.sparsity, settings.m, settings.n);
-    for (const Key *key = keys; key < keys + key_count; key++)
-        if (key->default_for && applies(walk, key) && !key_is_set(key, &settings))
-            key_put(key, &settings, key->default_for(&settings));
-    Trial *trial = &job->trials[job->count];
-    *trial = trial_of(&settings);
-    trial->position = job->count++;
-    double needed = trial_memory_bytes(trial, MAX(trial->settings.ranks_per_trial, 1)),
+static uf_status add_trial(const Walk *walk, const Settings *settings) {
+    Trial *trial = &walk->job->trials[walk->job->count];
+    *trial = trial_of(settings);
+    trial->position = walk->job->count++;
+    double needed = trial_memory_bytes(trial, MAX(settings->ranks_per_trial, 1)),
            available = (double)memory_available();
-    if (needed > available)
-        return BAD_INPUT(
-            walk->error,
-            "%s: too large for memory: a trial of %s with m = %d and n = %d needs about %s, and there are %s",
-            place, trial->settings.method, trial->settings.m, trial->settings.n, format_bytes(needed).text,
-            format_bytes(available).text);
-    return UF_OK;
+    if (needed <= available)
+        return UF_OK;
+    const Key *rows = key_find(walk->task->sides[0]), *columns = key_find(walk->task->sides[1]);
+    return BAD_INPUT(
+        walk->error,
+        "%s: too large for memory: a trial of %s with %s = %d and %s = %d needs about %s, and there are %s",
+        walk->levels[1]->place, settings->method, rows->name, key_get(rows, settings).integer, columns->name,
+        key_get(columns, settings).integer, format_bytes(needed).text, format_bytes(available).text);
+}
+
+static uf_status add_point(const Walk *walk) {
+    Job *job = walk->job;
+    if (!job->trials)
+        return (job->count += walk->task->count(&walk->settings)) <= MAX_TRIALS
+                   ? UF_OK
+                   : BAD_INPUT(walk->error, "%s: the job has more than %d trials; split it",
+                               walk->levels[1]->place, MAX_TRIALS);
+    Variants variants;
+    variants.count = 0;
+    uf_status status = complete_point(walk, &variants);
+    for (int i = 0; i < variants.count && !status; i++)
+        status = add_trial(walk, &variants.each[i]);
+    return status;
 }
 
 static void choose(Walk *walk, const Key *key, Value value) {
     key_put(key, &walk->settings, value);
     if (key->offset == offsetof(Settings, method)) {
-        walk->method = method_find(value.text);
+        walk->method_keys = walk->task->keys_of(value.text);
         walk->recipe = NULL;
     } else if (key->offset == offsetof(Settings, recipe)) {
         walk->recipe = value.text ? recipe_find(value.text) : NULL;
@@ -143,7 +147,7 @@ static void choose(Walk *walk, const Key *key, Value value) {
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the key table is long
 static uf_status walk_from(Walk *walk, const Key *key) {
     if (key == keys + key_count)
-        return add_trial(walk);
+        return add_point(walk);
     bool relevant = applies(walk, key);
     const Entry *entry = relevant ? entry_of(walk, key) : NULL;
     uf_status status = UF_OK;
@@ -166,16 +170,45 @@ static uf_status check_rivals(const Block *block, uf_error *error) {
     return UF_OK;
 }
 
+/* The key, or the method, that makes a block one of classification; NULL if nothing does. */
+static const char *classifying_word(const Walk *walk, const Entry *methods_given) {
+    for (const Key *key = keys; key < keys + key_count; key++)
+        if (word_listed(CLASS_DATA_KEYS "ridge", key->name) && entry_of(walk, key))
+            return key->name;
+    for (int i = 0; methods_given && i < methods_given->count; i++)
+        if (!recovery_task.keys_of(methods_given->values[i].text))
+            return methods_given->values[i].text;
+    return NULL;
+}
+
+/* A problem's key is refused where a model's would be ignored: the user has another problem in mind. */
+static uf_status choose_task(Walk *walk) {
+    const Entry *given = entry_of(walk, key_find("method"));
+    const char *reason = classifying_word(walk, given), *stray = NULL, *place = NULL;
+    walk->task = reason ? &classification_task : &recovery_task;
+    for (const Key *key = keys; reason && !stray && key < keys + key_count; key++)
+        if (key->scope == SCOPE_PROBLEM && !word_listed(CLASS_PROBLEM_KEYS, key->name) && entry_of(walk, key))
+            stray = key->name, place = place_of(walk, key);
+    for (int i = 0; given && !stray && i < given->count; i++)
+        if (!walk->task->keys_of(given->values[i].text))
+            stray = given->values[i].text, place = given->place;
+    return stray ? BAD_INPUT(walk->error,
+                             "%s: %s is for recovering signals, but %s is for classifying; for both, use two "
+                             "blocks under grid",
+                             place, stray, reason)
+                 : UF_OK;
+}
+
 static uf_status walk_blocks(Job *job, const Source *source, uf_error *error) {
     uf_status status = UF_OK;
-    FileChecks files = {.arena = &job->arena};
+    FileChecks files = {.arena = &job->arena, .opened = &job->opened};
     job->count = 0;
     for (int i = 0; i < MAX(source->grid_count, 1) && !status; i++) {
         const Block *block = source->grid ? &source->grid[i] : &source->top;
         Walk walk = {job, {&source->overrides, block, &source->top}, &files, .error = error};
         for (int level = 0; level < COUNT(walk.levels) && !status; level++)
             status = check_rivals(walk.levels[level], error);
-        if (!status)
+        if (!status && !(status = choose_task(&walk)))
             status = walk_from(&walk, keys);
     }
     return status;
@@ -239,5 +272,7 @@ uf_status job_read(Job *job, const char *path, char *const *overrides, int overr
 }
 
 void job_free(Job *job) {
+    class_problem_free(job->opened.problem);
+    job->opened.problem = NULL;
     arena_free(&job->arena);
 }

@@ -3,6 +3,7 @@
 #define JOB_JOB_H
 
 #include "job/trial.h"
+#include "problem/class_problem.h"
 
 enum { MAX_TRIALS = 100000 };
 
@@ -11,6 +12,7 @@ typedef struct Job {
     const char *text;
     Trial *trials; /* in the order of the job, each once */
     int count;
+    NamedProblem opened; /* data to classify that the check has loaded, so that the run need not */
 } Job;
 
 /* Each override is KEY=VALUE. Free the job whatever these return. */

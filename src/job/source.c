@@ -1,6 +1,7 @@
 #include "job/source.h"
 
 #include "base/common.h"
+#include "classify/methods.h"
 #include "methods/registry.h"
 #include "settings/file_value.h"
 #include "train/recipe.h"
@@ -133,7 +134,10 @@ static uf_status reject_unknown(Reader *reader, const yaml_node_t *node, const c
 static const char *registered_name(const Key *key, int i) {
     if (key->offset == offsetof(Settings, recipe))
         return recipes[i].name;
-    return methods[i] ? methods[i]->name : NULL;
+    int count = 0;
+    while (count <= i && methods[count])
+        count++;
+    return i < count ? methods[i]->name : class_methods[i - count].name;
 }
 
 static uf_status read_name(Reader *reader, const Key *key, const yaml_node_t *node, Value *value) {

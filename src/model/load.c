@@ -2,21 +2,11 @@
 #include "model/model.h"
 #include "network/storage.h"
 #include "settings/keys.h"
-#include "store/hdf5_record.h"
 #include "store/results.h"
 
 #include <locale.h>
 #include <pthread.h>
 #include <stdlib.h>
-
-/* The field, if it has this type and shape. */
-static const void *array_in(const Record *record, const char *name, FieldType type, Shape shape) {
-    const Field *field = record_find(record, name);
-    return field && field->type == type && field->shape.rank == shape.rank &&
-                   memcmp(field->shape.size, shape.size, sizeof *shape.size * shape.rank) == 0
-               ? field->data
-               : NULL;
-}
 
 /* The inverse of problem_export. */
 static void restore_sensing(uf_model *model, const float *a, const double *x_unit, float *unit) {
@@ -40,18 +30,12 @@ static void restore_sensing(uf_model *model, const float *a, const double *x_uni
 /* Leaves the test set, which may be large, unread. */
 static uf_status read_sensing(uf_model *model, const Choice *choice, int m, int n, Record *problem,
                               uf_error *error) {
-    static const char *const names[] = {"A", "x_unit", "@y_unit"};
-    char path[64];
-    snprintf(path, sizeof path, "problems/%s", choice_text(choice, "problem"));
-    hid_t group = H5Gopen2(choice->file.id, path, H5P_DEFAULT);
-    bool read = group >= 0;
-    for (int i = 0; read && i < COUNT(names); i++)
-        read = hdf5_read_field(group, names[i], problem);
-    H5Gclose(group);
-    const float *a = array_in(problem, "A", FIELD_FLOAT32, MATRIX(m, n));
-    const double *x_unit = array_in(problem, "x_unit", FIELD_FLOAT64, VECTOR(n));
-    if (!read || !a || !x_unit)
-        return problem->arena.failed ? OUT_OF_MEMORY(error) : study_file_damaged(&choice->file, path, error);
+    uf_status status = study_file_read(&choice->file, "problems", choice_text(choice, "problem"),
+                                       FIELDS("A", "x_unit", "@y_unit"), problem, error);
+    const float *a = record_data(problem, "A", FIELD_FLOAT32, MATRIX(m, n));
+    const double *x_unit = record_data(problem, "x_unit", FIELD_FLOAT64, VECTOR(n));
+    if (status || !a || !x_unit)
+        return status ? status : study_file_damaged(&choice->file, "problems", error);
     model->sensing =
         (Sensing){m, n, matrix_new(&model->arena, n, m), .y_scale = record_get_number(problem, "@y_unit")};
     model->x_unit = ARENA_NEW(&model->arena, float, n);
@@ -88,7 +72,7 @@ static uf_status read_network(uf_model *model, const Choice *choice, const Setti
         return BAD_INPUT(error, "%s: trial %s is of the method '%.40s', which this unfold cannot run", study,
                          id, choice_text(choice, "method"));
     uf_status status = kernels_choose(&kernels, error);
-    if (status || (status = study_file_read(&choice->file, "trials", id, trial, error)))
+    if (status || (status = study_file_read(&choice->file, "trials", id, NULL, trial, error)))
         return status;
     if (!has_weights(trial))
         return BAD_INPUT(
@@ -116,6 +100,10 @@ static uf_status read_settings(uf_model *model, const Choice *choice, Settings *
 }
 
 uf_status model_read(const Choice *choice, uf_model **model, uf_error *error) {
+    *model = NULL;
+    if (results_classify(&choice->results, choice->row))
+        return BAD_INPUT(error, "%s: trial %s is a classifier, which recovers no signals", choice->file.name,
+                         choice_text(choice, "id"));
     if (!(*model = calloc(1, sizeof **model)))
         return OUT_OF_MEMORY(error);
     snprintf((*model)->trial.text, sizeof(Id), "%s", choice_text(choice, "id"));

@@ -59,6 +59,21 @@ const Key keys[] = {
      .help = "Makes the problem nonlinear: y = f(A x) + noise, with f(u) = link_a u + cos(link_b u)."},
     {KEY(link_b, KEY_REAL, SCOPE_PROBLEM), .fallback = "2", RANGE(0, 1000), .needs = "link_a",
      .help = "The frequency of that cosine."},
+
+    {FILE_KEY("data", data), .help = "Your own samples to classify. Absent: synthetic ones."},
+    {FILE_KEY("labels", labels),
+     .help = "Their two classes: a file, or a column or variable of `data`. Absent: looked for in `data`."},
+    {KEY(samples, KEY_INTEGER, SCOPE_PROBLEM), .fallback = "200", RANGE(10, 1e7), .replaced_by = "data",
+     .help = "Synthetic samples to classify."},
+    {KEY(features, KEY_INTEGER, SCOPE_PROBLEM), .fallback = "1000", RANGE(1, 1e7), .replaced_by = "data",
+     .help = "The features of each."},
+    {KEY(informative, KEY_INTEGER, SCOPE_PROBLEM), .fallback = "10", RANGE(0, 1e7), .replaced_by = "data",
+     .help = "How many of them decide the class; 0 gives pure noise."},
+    {KEY(correlation, KEY_REAL, SCOPE_PROBLEM), .fallback = "0", RANGE(-0.999, 0.999), .replaced_by = "data",
+     .help = "The correlation of neighbouring features."},
+    {KEY(folds, KEY_INTEGER, SCOPE_PROBLEM), .default_note = "5, or fewer for a rare class", RANGE(3, 20),
+     .help = "The folds of a classifier's stratified cross-validation."},
+
     {KEY(seed, KEY_INTEGER, SCOPE_PROBLEM), .fallback = "1", RANGE(0, 2147483647),
      .help = "Addresses every random number. A list repeats the study."},
     {KEY(test_samples, KEY_INTEGER, SCOPE_PROBLEM), .fallback = "1000", RANGE(1, 1e7),
@@ -96,11 +111,14 @@ const Key keys[] = {
     {KEY(sparsity, KEY_INTEGER, SCOPE_MODEL), .default_note = "by problem", .default_for = default_sparsity,
      RANGE(1, 1e6),
      .help = "The most non-zeros in a result. By default 3.5 deviations above the mean count in training "
-             "signals."},
+             "signals; for a classifier each of 1, 2, 5, 10, 20 and 50, up to a third of the samples."},
     {KEY(inner_step, KEY_CHOICE, SCOPE_MODEL), .fallback = "full", WORDS("full", "newton", "gradient"),
-     .help = "What an iteration does on the widened support: minimise, or take one such step."},
+     .help = "What an iteration does on the widened support: minimise, or take one such step. A classifier's "
+             "default is gradient."},
     {KEY(debias, KEY_FLAG, SCOPE_MODEL), .fallback = "true",
      .help = "Whether each iteration minimises again on the entries that it keeps."},
+    {KEY(ridge, KEY_REAL, SCOPE_MODEL), .default_note = "[0.001, 0.01, 0.1]", RANGE(0, 1e6),
+     .help = "A classifier's l2 penalty, on standardised features."},
 
     {KEY(steps, KEY_INTEGER, SCOPE_MODEL), RANGE(0, 2e9), .default_note = "by recipe",
      .help = "Training steps: exactly this many in end-to-end, at most this many otherwise."},

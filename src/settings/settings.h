@@ -2,6 +2,8 @@
 #ifndef SETTINGS_SETTINGS_H
 #define SETTINGS_SETTINGS_H
 
+#include <stdbool.h>
+
 /* A key that does not apply to a trial, or was left out and has no default, is UNSET, NaN or NULL. */
 enum { UNSET = -1 };
 
@@ -24,6 +26,10 @@ typedef struct Settings {
     SampleFiles files[SET_COUNT];
     int m, n;
     double density, snr_db, condition, link_a, link_b;
+    const char *data, *labels;
+    int samples, features, informative;
+    double correlation;
+    int folds;
     int seed, test_samples, validation_samples;
 
     int layers, tied;
@@ -33,6 +39,7 @@ typedef struct Settings {
     double p_step, p_max;
     double c1, c2, c3;
     int sparsity, inner_step, debias;
+    double ridge;
 
     int steps, batch;
     double learning_rate;
@@ -42,6 +49,11 @@ typedef struct Settings {
     int samples_in, ranks_per_trial, keep_weights;
     double checkpoint_every;
 } Settings;
+
+/* Of a trial's settings. The other task is recovery. */
+static inline bool settings_classify(const Settings *settings) {
+    return settings->folds > 0;
+}
 
 /* A batch cannot be larger than a fixed training set. */
 static inline int settings_batch(const Settings *settings) {
@@ -57,6 +69,8 @@ int settings_ample_sparsity(const Settings *settings, double mean, double varian
     "matrix signals measurements validation_signals validation_measurements test_signals test_measurements "
 #define PROBLEM_KEYS \
     FILE_KEYS "m n density snr_db condition link_a link_b seed test_samples validation_samples "
+#define CLASS_DATA_KEYS "data labels samples features informative correlation folds "
+#define CLASS_PROBLEM_KEYS CLASS_DATA_KEYS "seed test_samples "
 #define SELECTION_KEYS "p_schedule p_step p_max "
 #define GREEDY_KEYS "sparsity inner_step debias "
 #define TRAINING_KEYS "recipe steps batch learning_rate loss train_samples patience "

@@ -5,6 +5,7 @@
 #include "io/atomic_file.h"
 #include "store/inventory.h"
 #include "store/results.h"
+#include "store/verdict.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -112,7 +113,9 @@ static uf_status publish(Assembly *assembly) {
     uf_status status = fresh ? UF_OK : copy_published(assembly, next.temporary);
     if (!status && !(status = study_file_edit(&assembly->file, next.temporary, store->file.text, fresh,
                                               assembly->error))) {
-        if (!(status = add_trials(assembly)) && table->rows > 0)
+        if (!(status = add_trials(assembly)))
+            status = verdicts_write(&assembly->file, table, assembly->inventory->published, assembly->error);
+        if (!status && table->rows > 0)
             status = study_file_write_results(&assembly->file, table, assembly->error);
         status = study_file_close(&assembly->file, status, assembly->error);
     }

@@ -7,11 +7,27 @@
 #include <stdlib.h>
 #include <string.h>
 
+bool results_classify(const Table *table, int row) {
+    return table_number(table, "folds", row) > 0;
+}
+
 double results_score(const Table *table, int row) {
     const Method *method = method_find(table_text(table, "method", row));
-    double score = table_number(table, "val_nmse_db", row);
+    double score = table_number(table, results_classify(table, row) ? "cv_loss" : "val_nmse_db", row);
     bool eligible = strcmp(table_text(table, "status", row), "done") == 0 && !(method && method->sees_truth);
     return eligible && !isnan(score) ? score : INFINITY;
+}
+
+Candidate results_candidate(const Table *table, int row) {
+    return (Candidate){(int)table_number(table, "sparsity", row), table_number(table, "ridge", row),
+                       .cv_loss = results_score(table, row)};
+}
+
+static bool beats(const Table *table, int row, int rival) {
+    if (!results_classify(table, row))
+        return results_score(table, row) < results_score(table, rival);
+    return candidates_choose((Candidate[]){results_candidate(table, rival), results_candidate(table, row)},
+                             2);
 }
 
 static int by_text(const void *a, const void *b, void *column) {
@@ -38,7 +54,7 @@ bool results_mark_best(const Table *table, bool *best) {
         int winner = rows[first];
         for (; end < table->rows && strcmp(table_text(table, "problem", rows[end]), problem) == 0; end++) {
             best[rows[end]] = false;
-            winner = results_score(table, rows[end]) < results_score(table, winner) ? rows[end] : winner;
+            winner = beats(table, rows[end], winner) ? rows[end] : winner;
         }
         best[winner] = results_score(table, winner) < INFINITY;
     }

@@ -107,15 +107,30 @@ bool study_file_has(const StudyFile *file, const char *section, const char *name
     return file->id >= 0 && H5Lexists(file->id, group_path(section, name).text, H5P_DEFAULT) > 0;
 }
 
-uf_status study_file_read(const StudyFile *file, const char *section, const char *name, Record *record,
-                          uf_error *error) {
+uf_status study_file_read(const StudyFile *file, const char *section, const char *name,
+                          const char *const *fields, Record *record, uf_error *error) {
     GroupPath path = group_path(section, name);
     hid_t group = H5Gopen2(file->id, path.text, H5P_DEFAULT);
-    bool read = group >= 0 && hdf5_read_record(group, record);
+    bool read = group >= 0 && (fields || hdf5_read_record(group, record));
+    for (; read && fields && *fields; fields++)
+        read = hdf5_read_field(group, *fields, record);
     H5Gclose(group);
     return read                   ? UF_OK
            : record->arena.failed ? OUT_OF_MEMORY(error)
                                   : study_file_damaged(file, path.text, error);
+}
+
+uf_status study_file_annotate(const StudyFile *file, const char *section, const char *name,
+                              const Record *attributes, uf_error *error) {
+    hid_t group = H5Gopen2(file->id, group_path(section, name).text, H5P_DEFAULT);
+    bool written = group >= 0;
+    for (const Field *field = attributes->first; field && written; field = field->next)
+        written = (H5Aexists(group, field->name + 1) <= 0 || H5Adelete(group, field->name + 1) >= 0) &&
+                  hdf5_write_field(group, field);
+    written = H5Gclose(group) >= 0 && written;
+    return attributes->arena.failed ? OUT_OF_MEMORY(error)
+           : written                ? UF_OK
+                                    : study_file_unwritable(file, error);
 }
 
 uf_status study_file_write(const StudyFile *file, const char *section, const char *name,

@@ -25,8 +25,15 @@ uf_status study_file_close(StudyFile *file, uf_status status, uf_error *error);
 
 /* A section is "runs", "problems" or "trials". */
 bool study_file_has(const StudyFile *file, const char *section, const char *name);
-uf_status study_file_read(const StudyFile *file, const char *section, const char *name, Record *record,
-                          uf_error *error);
+
+/* Reads these fields of a group, or with NULL all of them. */
+#define FIELDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+uf_status study_file_read(const StudyFile *file, const char *section, const char *name,
+                          const char *const *fields, Record *record, uf_error *error);
+
+/* Adds or replaces attributes of a group. */
+uf_status study_file_annotate(const StudyFile *file, const char *section, const char *name,
+                              const Record *attributes, uf_error *error);
 
 /* Replaces the group by the fields of `count` records. */
 uf_status study_file_write(const StudyFile *file, const char *section, const char *name,

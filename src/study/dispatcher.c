@@ -153,7 +153,7 @@ uf_status dispatch(Round *round, Worker *worker, uf_error *error) {
 
 void dismiss(uf_status status) {
     int code = status;
-    for (int rank = group_of(MPI_COMM_WORLD).size - 1; rank > 0; rank--)
+    for (int rank = group_world().size - 1; rank > 0; rank--)
         MPI_Send(&code, 1, MPI_INT, rank, TAG_QUIT, MPI_COMM_WORLD);
 }
 
@@ -173,7 +173,7 @@ static void run_assignment(Worker *worker, const MPI_Status *announced) {
     Arena arena = {0};
     Assignment assignment = assignment_receive(announced, &arena);
     Report report = worker_run(worker, &assignment);
-    if (assignment.ranks[0] == group_of(MPI_COMM_WORLD).rank)
+    if (assignment.ranks[0] == group_world().rank)
         MPI_Send(&report, sizeof report, MPI_BYTE, 0, TAG_REPORT, MPI_COMM_WORLD);
     arena_free(&arena);
 }

@@ -135,13 +135,13 @@ static uf_status check_access(const Study *study) {
 }
 
 uf_status study_run(const StudyRequest *request, const Job *job, bool *published, uf_error *error) {
-    Study study = {
-        request,       request->store, job, group_of(MPI_COMM_WORLD), .worker.store = request->store,
-        .error = error};
+    Study study = {request,       request->store, job, group_world(), .worker.store = request->store,
+                   .error = error};
     bool is_first = study.world.rank == 0, has_lock = false;
     Arena arena = {0};
     uf_status status = group_agree(study.world, kernels_choose(&study.worker.kernels, error), error);
     if (!status && is_first) {
+        study.worker.lent = job->opened;
         stop_after(request->time_limit);
         status = prepare(&study, &arena, &has_lock);
     }

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "store/piece.h"
 #include "store/study_file.h"
+#include "study/class_trial.h"
 #include "study/network_trial.h"
 
 #include <stdlib.h>
@@ -23,6 +24,7 @@ static void forget(CachedProblem *cached) {
 void worker_close(Worker *worker) {
     for (int i = 0; i < CACHED_PROBLEMS; i++)
         forget(&worker->problems[i]);
+    class_problem_free(worker->classified.problem);
 }
 
 /* Brings the trial's problem to the front of the cache, making it if some rank of the group lacks it. */
@@ -50,11 +52,34 @@ static uf_status fetch_problem(Worker *worker, const Trial *trial, Group group, 
     return status;
 }
 
+static uf_status fetch_class_problem(Worker *worker, TrialRun *run, uf_error *error) {
+    Id id = run->trial->problem;
+    NamedProblem *kept = strcmp(worker->lent.id.text, id.text) == 0 ? &worker->lent : &worker->classified;
+    uf_status status = UF_OK;
+    if (strcmp(kept->id.text, id.text) != 0) {
+        class_problem_free(kept->problem);
+        status = class_problem_open(&kept->problem, &run->trial->settings, error);
+        kept->id = status ? (Id){""} : id;
+    }
+    run->class_problem = kept->problem;
+    return status;
+}
+
+static uf_status open_problem(Worker *worker, TrialRun *run, uf_error *error) {
+    if (settings_classify(&run->trial->settings))
+        return fetch_class_problem(worker, run, error);
+    uf_status status = fetch_problem(worker, run->trial, run->group, error);
+    run->problem = status ? NULL : worker->problems->problem;
+    return status;
+}
+
 /* A problem can be made again, so its piece is never forced to disk. */
-static uf_status save_problem(const Worker *worker, const Assignment *assignment, uf_error *error) {
-    Path path = store_piece(worker->store, PIECE_PROBLEM, assignment->trial.problem.text);
+static uf_status save_problem(const TrialRun *run, uf_error *error) {
+    Path path = store_piece(run->worker->store, PIECE_PROBLEM, run->trial->problem.text);
+    if (run->class_problem)
+        return piece_write(path.text, &run->class_problem->description, 1, false, error);
     Record record = {0};
-    problem_export(worker->problems->problem, &record);
+    problem_export(run->problem, &record);
     uf_status status = piece_write(path.text, &record, 1, false, error);
     record_free(&record);
     return status;
@@ -87,8 +112,8 @@ static uf_status save_trial(const Worker *worker, const Assignment *assignment, 
     const Trial *trial = &assignment->trial;
     Record *row = &run->records[TRIAL_ROW];
     bool durable = run->earlier_seconds + report->seconds > WORTH_SYNCING_SECONDS;
-    uf_status status = run->problem && !problem_is_saved(worker, assignment)
-                           ? save_problem(worker, assignment, error)
+    uf_status status = (run->problem || run->class_problem) && !problem_is_saved(worker, assignment)
+                           ? save_problem(run, error)
                            : UF_OK;
     if (status || assignment->problem_only)
         return status;
@@ -123,15 +148,17 @@ Report worker_run(Worker *worker, const Assignment *assignment) {
     TrialRun run = {.trial = &assignment->trial, .worker = worker, .group = group_join(assignment)};
     Report report = {OUTCOME_FAILED, 0, {""}};
     uint64_t mode = denormals_flush();
+    if (settings_classify(&run.trial->settings)) /* its data may have been loaded before, unflushed */
+        denormals_restore(mode);
     trial_describe(run.trial, &run.records[TRIAL_ROW]);
-    uf_status status = fetch_problem(worker, run.trial, run.group, &report.text);
+    uf_status status = open_problem(worker, &run, &report.text);
     if (!status && assignment->saves_problem && run.group.rank == 0)
-        save_problem(worker, assignment, NULL); /* if this fails, save_trial tries again */
+        save_problem(&run, NULL); /* if this fails, save_trial tries again */
     run.started = clock_seconds();
-    if (!status) {
-        run.problem = worker->problems->problem;
-        report.outcome = assignment->problem_only ? OUTCOME_DONE : network_trial_run(&run, &report.text);
-    }
+    if (!status)
+        report.outcome = assignment->problem_only ? OUTCOME_DONE
+                         : run.class_problem      ? class_trial_run(&run, &report.text)
+                                                  : network_trial_run(&run, &report.text);
     denormals_restore(mode);
     report.seconds = clock_seconds() - run.started;
     if (run.group.rank == 0 && report.outcome <= OUTCOME_FAILED &&

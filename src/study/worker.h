@@ -2,6 +2,7 @@
 #ifndef STUDY_WORKER_H
 #define STUDY_WORKER_H
 
+#include "problem/class_problem.h"
 #include "problem/problem.h"
 #include "store/store.h"
 #include "study/messages.h"
@@ -24,7 +25,21 @@ typedef struct Worker {
     void *context;
 
     CachedProblem problems[CACHED_PROBLEMS]; /* the most recently used first */
+
+    /* A classification's trials come together, so one problem is enough. */
+    NamedProblem classified;
+    NamedProblem lent; /* by the job, on rank 0 */
 } Worker;
+
+typedef struct TrialRun {
+    const Trial *trial;
+    const Problem *problem; /* one of these two, once it is open */
+    ClassProblem *class_problem;
+    const Worker *worker;
+    Group group;
+    double started, earlier_seconds; /* the second: what stopped runs had spent on it */
+    Record records[TRIAL_RECORDS];   /* the group's first rank adds the results */
+} TrialRun;
 
 /* Collective over the assignment's ranks. Runs the trial and saves its piece; the first rank's report counts.
  */

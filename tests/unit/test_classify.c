@@ -39,7 +39,7 @@ static Classifier *classifier_of(const Dataset *data) {
 }
 
 static ClassifyOutcome run(Classifier *classifier, ClassifyMethod method, int sparsity, double ridge) {
-    ClassifySettings settings = classify_defaults(method, sparsity, ridge);
+    ClassifySettings settings = {method, sparsity, ridge, UF_STEP_GRADIENT, true};
     ClassifyOutcome outcome;
     cr_assert_eq(classifier_run(classifier, &settings, &arena, &outcome, NULL), UF_OK);
     cr_assert_leq(outcome.model.weights.count, sparsity);
@@ -180,11 +180,10 @@ Test(classify, constant_and_repeated_columns_are_never_chosen) {
         expect_alike(&a, &b, 0);
     }
     uf_error error;
-    ClassifySettings settings = {.sparsity = 11};
-    cr_expect_eq(classifier_check(classifier_of(&DATA), &settings, &error), UF_BAD_INPUT);
+    cr_expect_eq(capacity_check(classifier_capacity(classifier_of(&DATA)), 11, &error), UF_BAD_INPUT);
     cr_expect_not_null(strstr(error.message, "only 10 of its features"));
     int sparsities[DEFAULT_SPARSITIES];
-    cr_expect_eq(classifier_sparsities(classifier_of(&DATA), sparsities), 4);
+    cr_expect_eq(capacity_sparsities(classifier_capacity(classifier_of(&DATA)), sparsities), 4);
     cr_expect_eq(sparsities[3], 10);
 }
 
@@ -231,7 +230,7 @@ Test(classify, folds_are_stratified_and_keep_twins_together) {
         memcpy(table[i], table[i - N / 2], sizeof table[i]);
         positive[i] = positive[i - N / 2];
     }
-    Labels labels = classifier_labels(classifier_of(&DATA));
+    Truth labels = classifier_truth(classifier_of(&DATA));
     int held[2][FOLDS] = {0};
     for (int i = 0; i < N / 2; i++) {
         cr_expect_eq(labels.fold[i], labels.fold[i + N / 2]);
@@ -243,7 +242,7 @@ Test(classify, folds_are_stratified_and_keep_twins_together) {
 
 /* The first feature fixes the folds, so the others can change without moving a sample. */
 Test(classify, a_fold_has_no_say_in_the_model_or_the_choice_that_predicts_it) {
-    Labels labels = classifier_labels(classifier_of(&DATA));
+    Truth labels = classifier_truth(classifier_of(&DATA));
     ClassifyOutcome before = run(classifier_of(&DATA), CLASSIFY_GRASP, 5, 0.1);
     int kept = -1;
     for (int i = 0; i < N; i++) {
@@ -268,8 +267,8 @@ Test(classify, pure_noise_scores_at_chance) {
         for (int t = 0; t < TRIALS; t++)
             candidates[t] =
                 run(classifier, CLASSIFY_GRASP, 1 + 2 * (t % 3), CLASSIFY_RIDGES[t / 3]).candidate;
-        Labels labels = classifier_labels(classifier);
-        Scores honest;
+        Truth labels = classifier_truth(classifier);
+        ClassScores honest;
         cr_assert_eq(candidates_assess(candidates, TRIALS, &labels, &honest, NULL), UF_OK);
         accuracy += honest.accuracy / REPEATS;
         auc += honest.auc / REPEATS;
@@ -282,8 +281,8 @@ Test(classify, pure_noise_scores_at_chance) {
 
 Test(classify, scores_equal_a_worked_example) {
     const double margins[] = {-2, 1, 1, 3, -1};
-    Labels labels = {5, (bool[]){false, false, true, true, true}, NULL};
-    Scores scores;
+    Truth labels = {5, (bool[]){false, false, true, true, true}, NULL};
+    ClassScores scores;
     cr_assert_eq(scores_compute(&labels, margins, &scores, NULL), UF_OK);
     cr_expect_float_eq(scores.accuracy, 0.6, 1e-15);
     cr_expect_float_eq(scores.auc, 4.5 / 6, 1e-15);

@@ -59,6 +59,12 @@ typedef struct SparseLines {
  * nothing to close. */
 uf_status array_open(Array *array, const char *source, ArrayRequest request, uf_error *error);
 
+/* Cuts a source down to its path, and returns the name that followed, or NULL. */
+const char *array_split_source(char *path);
+
+/* Whether a source, which may be NULL, is in the file at this path. */
+bool array_source_is(const char *source, const char *path);
+
 /* Harmless on an array that is zeroed or already closed. */
 void array_close(Array *array);
 

@@ -6,13 +6,15 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <hdf5.h>
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 /* Paths and names may both hold colons: the path is the longest part that exists. */
-static const char *split_off_variable(char *path) {
+const char *array_split_source(char *path) {
     if (access(path, F_OK) == 0)
         return NULL;
     for (size_t i = strlen(path); i-- > 0;) {
@@ -24,6 +26,14 @@ static const char *split_off_variable(char *path) {
         path[i] = ':';
     }
     return NULL;
+}
+
+bool array_source_is(const char *source, const char *path) {
+    char file[PATH_MAX];
+    snprintf(file, sizeof file, "%s", source ? source : "");
+    array_split_source(file);
+    struct stat a, b;
+    return stat(file, &a) == 0 && stat(path, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
 }
 
 static bool has_extension(const char *path, const char *extension) {
@@ -77,7 +87,7 @@ uf_status array_open(Array *array, const char *source, ArrayRequest request, uf_
         array_close(array);
         return OUT_OF_MEMORY(error);
     }
-    Source file = {.path = path, .variable = split_off_variable(path), .request = request};
+    Source file = {.path = path, .variable = array_split_source(path), .request = request};
     array->name = array->path = path;
     uf_status status = open_file(array, &file, error);
     if (file.descriptor >= 0)
