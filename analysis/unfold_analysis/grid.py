@@ -33,6 +33,15 @@ class Entry:
     def method(self) -> str:
         return str(self.settings["method"])
 
+    @property
+    def classifies(self) -> bool:
+        return "folds" in self.settings
+
+    @property
+    def criterion(self) -> str:
+        """The column that chooses: lower is better."""
+        return "cv_loss" if self.classifies else "val_nmse_db"
+
     @cached_property
     def done(self) -> list[Trial]:
         return [trial for trial in self.trials if trial["status"] == "done"]
@@ -41,12 +50,12 @@ class Entry:
     def score(self) -> float:
         """What entries are chosen by. Infinite for the oracle, and if any repeat diverged or failed."""
         eligible = self.method != "oracle" and len(self.done) == len(self.trials)
-        score = self.mean("val_nmse_db")
+        score = self.mean(self.criterion)
         return score if eligible and not math.isnan(score) else math.inf
 
     @property
     def best_trial(self) -> Trial:
-        return min(self.done or self.trials, key=lambda trial: trial.get("val_nmse_db", math.inf))
+        return min(self.done or self.trials, key=lambda trial: trial.get(self.criterion, math.inf))
 
     @property
     def every_layer_counts(self) -> bool:
@@ -99,6 +108,7 @@ class Grid:
         _name_entries(self.entries, [key for key in self.varying if key not in self.problem_keys])
         # The entries that have an NMSE under every seed, the oracle among them.
         self.scored = [e for e in self.entries if e.done == e.trials and not math.isnan(e.mean("nmse_db"))]
+        self.classifiers = [entry for entry in self.entries if entry.classifies and entry.score < math.inf]
 
 
 def group(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
@@ -153,7 +163,9 @@ def _name_problems(entries: list[Entry], varying: list[str]) -> list[str]:
     problems = group(entries, lambda entry: entry.trials[0]["problem_config"])
     keys = [key for key in varying if not any(varies(alike, key) for alike in problems.values())]
     keys = [key for key in keys if key not in ("method", "recipe")]
-    titles = {config: alike[0].describe(keys or ["snr_db"]) for config, alike in problems.items()}
+    titles = {
+        config: alike[0].describe(keys or ["snr_db", "data", "samples"]) for config, alike in problems.items()
+    }
     uses = Counter(titles.values())
     for config, title in titles.items():
         for entry in problems[config]:

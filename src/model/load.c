@@ -74,7 +74,7 @@ static uf_status read_network(uf_model *model, const Choice *choice, const Setti
     uf_status status = kernels_choose(&kernels, error);
     if (status || (status = study_file_read(&choice->file, "trials", id, NULL, trial, error)))
         return status;
-    if (!has_weights(trial))
+    if (method->tensors && !has_weights(trial))
         return BAD_INPUT(
             error,
             "%s: the weights of trial %s were not kept; run it into a new study with keep_weights: all",

@@ -11,7 +11,7 @@ TELLING = [3, 17, 40]
 GENES = [f"gene{j}" for j in range(60)]
 
 
-def draw(samples=60, seed=0):
+def draw(samples=80, seed=0):
     """Values to three decimals, so that every format holds the same, and classes 0 and 1."""
     x = np.random.default_rng(seed).standard_normal((samples, len(GENES)))
     y = np.arange(samples) % 2

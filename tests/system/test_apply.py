@@ -29,7 +29,7 @@ def every_method(tmp_path_factory):
     a[-1] = a[0]
     files = save(matrix=a * lengths / 10, signals=sparse_signals(500) / lengths)
     return run_job(
-        f"{QUICK}{files}method: [{', '.join(REPLAYS)}, lasso, oracle]\n"
+        f"{QUICK}{files}method: [{', '.join(REPLAYS)}, lasso, grasp, cosamp, oracle]\n"
         "grid: [{}, {method: lista-cpss, tied: true, thresholds: per-coordinate, p_schedule: [2.5, 10]}]"
     ).resolve()
 

@@ -46,7 +46,9 @@ def test_each_fold_is_scored_by_the_trial_that_the_other_folds_choose():
     study = run_job(SYNTHETIC + "sparsity: [1, 3, 10]\nridge: [0.01, 0.03]")
     results, problem = rows(study), chosen(study)
     with h5py.File(study) as file:
-        inner, margins = (np.array([file["trials"][r["id"]][n] for r in results]) for n in ("inner_loss", "margins"))
+        inner, margins = (
+            np.array([file["trials"][r["id"]][n] for r in results]) for n in ("inner_loss", "margins")
+        )
     y, fold = problem["labels"], problem["fold"]
     losses = (np.logaddexp(0, margins) - y * margins).mean(axis=1)
     np.testing.assert_allclose([row["cv_loss"] for row in results], losses)
@@ -60,7 +62,9 @@ def test_each_fold_is_scored_by_the_trial_that_the_other_folds_choose():
 def test_pure_noise_scores_at_chance():
     study = run_job(f"samples: 40\nfeatures: 300\ninformative: 0\ntest_samples: 1\nseed: {list(range(30))}")
     for score in "accuracy", "auc":
-        assert np.mean([verdict[score] for verdict in verdicts(study).values()]) == pytest.approx(0.5, abs=0.06)
+        assert np.mean([verdict[score] for verdict in verdicts(study).values()]) == pytest.approx(
+            0.5, abs=0.06
+        )
 
 
 def test_synthetic_errors_are_measured_against_the_stored_truth():
@@ -70,7 +74,9 @@ def test_synthetic_errors_are_measured_against_the_stored_truth():
     gap = np.zeros(40)
     gap[model["features"]] += model["coefficients"]
     gap[model["true_features"]] -= model["true_coefficients"]
-    assert row["estimation_error"] == pytest.approx(np.linalg.norm(gap) / np.linalg.norm(model["true_coefficients"]))
+    assert row["estimation_error"] == pytest.approx(
+        np.linalg.norm(gap) / np.linalg.norm(model["true_coefficients"])
+    )
     assert row["support_recovery"] == np.isin(model["true_features"], model["features"]).mean()
     assert row["estimation_error"] < 0.2
 
@@ -86,7 +92,9 @@ def test_ids_follow_the_values_and_not_the_path():
 
 
 def test_one_study_holds_both_tasks():
-    study = run_job("method: grasp\ngrid:\n- {m: 20, n: 40}\n- {samples: 30, features: 20, sparsity: 2, ridge: 0.1}")
+    study = run_job(
+        "method: grasp\ngrid:\n- {m: 20, n: 40}\n- {samples: 30, features: 20, sparsity: 2, ridge: 0.1}"
+    )
     recovery, classification = rows(study)
     assert recovery["nmse_db"] < -5 and np.isnan(recovery["cv_loss"])
     assert classification["cv_loss"] > 0 and np.isnan(classification["nmse_db"])
@@ -98,7 +106,10 @@ def test_one_study_holds_both_tasks():
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (TINY + "method: l1-logistic", "job.yaml:1: m is for recovering signals, but l1-logistic is for classifying"),
+        (
+            TINY + "method: l1-logistic",
+            "job.yaml:1: m is for recovering signals, but l1-logistic is for classifying",
+        ),
         ("samples: 50\nmethod: lista", "job.yaml:2: lista is for recovering signals, but samples is for"),
         ("labels: y.csv", "job.yaml:1: labels: needs data too"),
         ("features: 5", "job.yaml:1: informative: 10 is more than the 5 features"),
@@ -115,11 +126,13 @@ def theory(a, *arguments):
     np.save("a.npy", a)
     printed = unfold("theory", "a.npy", *arguments).stdout
     assert "not checked against the paper" in printed
-    return printed, [float(number) for number in re.findall(r"\(k\).*?: \D*?([\d.]+|inf)", printed)]
+    return printed, [float(number) for number in re.findall(r"constant .*?: (?:at \w+ )?(\S+)", printed)]
 
 
 def stable_hessian(a, order):
-    spectra = [np.linalg.eigvalsh(a[:, k].T @ a[:, k]) for k in itertools.combinations(range(a.shape[1]), order)]
+    spectra = [
+        np.linalg.eigvalsh(a[:, k].T @ a[:, k]) for k in itertools.combinations(range(a.shape[1]), order)
+    ]
     return np.max(spectra) / np.min(spectra)
 
 

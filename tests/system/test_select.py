@@ -1,6 +1,9 @@
 """`unfold select`, and `unfold apply` on its studies."""
 
+import os
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import h5py
@@ -22,14 +25,14 @@ from cohort import (
     write_labels,
     write_libsvm,
 )
-from program import SHARED_DATA, unfold
+from program import BUILD, ROOT, SHARED_DATA, unfold
 
 X, Y = draw()
 NEW, NEW_Y = draw(20, seed=1)
-ONE_FIT = ("--sparsity", "3", "--ridge", "0.01")
+ONE_FIT = ("--sparsity", "3", "--ridge", "0.1")
 
 
-def ridge_logistic(x, y, ridge=0.01):
+def ridge_logistic(x, y, ridge=0.1):
     """The coefficients in the data's units, and the intercept, by SciPy."""
     mean, deviation = x.mean(axis=0), x.std(axis=0)
 
@@ -58,7 +61,7 @@ def test_it_prints_the_chosen_genes_by_name_in_their_units():
     model = train_on_genes()
     assert_is_the_true_fit(model)
     assert list(model["classes"]) == ["healthy", "tumour"]
-    assert "positive class: tumour (30 samples)" in model["printed"]
+    assert "positive class: tumour (40 samples)" in model["printed"]
     assert f"accuracy {model['accuracy']:.3f}, AUC {model['auc']:.3f}" in model["printed"]
     for j, coefficient in zip(TELLING, COEFFICIENTS, strict=True):
         printed = re.search(rf"gene{j} +(\S+) +\S+ +5 of 5\n", model["printed"])
@@ -69,8 +72,10 @@ def test_each_held_out_margin_comes_from_the_other_folds_alone():
     model = select_arrays(X, Y, *ONE_FIT)
     for held in (model["fold"] == fold for fold in range(5)):
         coefficients, intercept = ridge_logistic(X[~held][:, TELLING], Y[~held])
-        assert Y[held].sum() == (1 - Y[held]).sum() == 6
-        np.testing.assert_allclose(model["margins"][held], X[held][:, TELLING] @ coefficients + intercept, atol=1e-3)
+        assert Y[held].sum() == (1 - Y[held]).sum() == 8
+        np.testing.assert_allclose(
+            model["margins"][held], X[held][:, TELLING] @ coefficients + intercept, atol=1e-3
+        )
 
 
 def in_mat():
@@ -80,7 +85,7 @@ def in_mat():
 
 def in_hdf5():
     with h5py.File("d.h5", "w") as file:
-        file["x"], file["y"], file["age"] = X, Y, np.arange(60)
+        file["x"], file["y"], file["age"] = X, Y, np.arange(80)
     return ["d.h5", "--labels", "y"]
 
 
@@ -94,9 +99,9 @@ def with_column(heading, labels):
 
 
 LAYOUTS = {
-    "mat": lambda: [*in_mat(), "--samples-in", "columns"],
-    "hdf5": lambda: [*in_hdf5(), "--samples-in", "rows"],
-    "npy": lambda: [*in_two_npy(), "--samples-in", "rows"],
+    "mat": in_mat,
+    "hdf5": in_hdf5,
+    "npy": in_two_npy,
     "libsvm from 0": lambda: [write_libsvm("d", X, Y, 0)],
     "libsvm from 1": lambda: [write_libsvm("d", X, Y, 1)],
     "first column": lambda: [write("d.txt", np.c_[2 * Y - 1, X], delimiter=" ")],
@@ -109,6 +114,10 @@ LAYOUTS = {
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_every_layout_gives_the_same_model(layout):
     assert_is_the_true_fit(select(*LAYOUTS[layout](), *ONE_FIT))
+
+
+def test_the_user_says_where_a_square_table_has_its_samples():
+    assert list(select_arrays(X[:60].T, Y[:60], *ONE_FIT, "--samples-in", "columns")["features"]) == TELLING
 
 
 def test_the_order_of_the_rows_changes_nothing():
@@ -128,7 +137,9 @@ def test_units_change_only_the_coefficients(scale, offset):
 
 
 def test_constant_zero_and_repeated_columns_are_never_chosen():
-    assert_is_the_true_fit(select_arrays(np.c_[X, np.full(60, 0.1), np.zeros(60), X[:, TELLING]], Y, *ONE_FIT))
+    assert_is_the_true_fit(
+        select_arrays(np.c_[X, np.full(80, 0.1), np.zeros(80), X[:, TELLING]], Y, *ONE_FIT)
+    )
 
 
 def test_repeated_rows_of_noise_do_not_look_predictable():
@@ -164,7 +175,7 @@ def with_hole(x):
         (with_hole(X[:50]), Y[:50], [], "row 1, column 6"),
         (X[:50], with_hole(Y[:50]), [], "NaN"),
         (X[:50], Y[:49], [], "there are 49 labels"),
-        (X, Y, [], "the labels fit both its rows and its columns"),
+        (X[:60], Y[:60], [], "the labels fit both its rows and its columns"),
         (np.ones((50, 4)), Y[:50], [], "has the same value in every sample"),
         (X[:50], Y[:50], ["--sparsity", "5,x"], "sparsity must be a whole number"),
         (X[:50], Y[:50], ["--labels", "gone.csv"], "there is no file gone.csv"),
@@ -179,14 +190,17 @@ def test_unusable_data_gets_one_message_and_no_output(x, y, arguments, message):
 
 def test_missing_values_and_labels_in_tables_are_named():
     table = write_expression("genes.csv", X)
-    assert "sample 'p59' has no label" in unfold("select", table, "--labels", write_labels("y.csv", Y[:59]), status=2).stderr
+    assert (
+        "sample 'p79' has no label"
+        in unfold("select", table, "--labels", write_labels("y.csv", Y[:79]), status=2).stderr
+    )
     Path(table).write_text(Path(table).read_text().replace(f"gene2,{X[0, 2]},", "gene2,NA,"))
     message = unfold("select", table, "--labels", write_labels("y.csv", Y), status=2).stderr
     assert "missing" in message and "line 4" in message
 
 
 def test_the_default_output_spares_the_data_and_says_when_it_has_earlier_trials():
-    arguments = ["select", *LAYOUTS["hdf5"](), "--ridge", "0.01", "--sparsity"]
+    arguments = ["select", *LAYOUTS["hdf5"](), "--ridge", "0.1", "--sparsity"]
     assert "earlier" not in unfold(*arguments, "1,3").stderr
     assert "d-select.h5 also holds 2 earlier trials" in unfold(*arguments, "2").stderr
     assert_is_the_true_fit(chosen("d-select.h5"))
@@ -210,7 +224,9 @@ def test_apply_matches_genes_by_name_in_either_orientation():
 def test_repeated_gene_names_are_paired_in_order():
     genes = [*GENES[:17], "gene0", *GENES[18:]]
     model = train_on_genes(genes)
-    np.testing.assert_allclose(predict(write_expression("a.csv", NEW, genes))[2], probability(model, NEW), 1e-8)
+    np.testing.assert_allclose(
+        predict(write_expression("a.csv", NEW, genes))[2], probability(model, NEW), 1e-8
+    )
     fewer = write_expression("b.csv", NEW[:, 1:], genes[1:])
     assert "cannot be paired" in unfold("apply", "study.h5", fewer, status=2).stderr
 
@@ -229,7 +245,9 @@ def test_apply_counts_errors_and_keeps_names_as_text():
 def test_libsvm_features_are_matched_by_index_whatever_a_file_leaves_out(first):
     model = select(write_libsvm("train", X, Y, first), *ONE_FIT)
     new = NEW * (np.arange(60) > 0) * (np.arange(60) < 30)
-    np.testing.assert_allclose(predict(write_libsvm("new", new, NEW_Y, first))[2], probability(model, new), 1e-8)
+    np.testing.assert_allclose(
+        predict(write_libsvm("new", new, NEW_Y, first))[2], probability(model, new), 1e-8
+    )
 
 
 def test_a_new_table_may_keep_its_label_column():
@@ -260,3 +278,20 @@ def test_golubs_training_table_predicts_the_independent_one():
     patients, classes, _ = predict(SHARED_DATA / "data_set_ALL_AML_independent.csv")
     errors = sum(truth[patient] != found for patient, found in zip(patients, classes, strict=True))
     assert len(patients) == 34 and errors < 14  # calling everyone ALL makes 14
+
+
+def test_the_walk_through_runs_and_prints_what_it_shows():
+    write_expression("expression.csv", X), write_labels("labels.csv", Y)
+    write_expression("new-patients.csv", NEW), write_labels("new-labels.csv", NEW_Y)
+    page = (ROOT / "docs/gene-selection.md").read_text()
+    script = "".join(re.findall(r"```sh\n(.*?)```", page, re.S)).replace(
+        "unfold-report", f"{sys.executable} -m unfold_analysis"
+    )
+    paths = {"PATH": f"{BUILD}:{os.environ['PATH']}", "PYTHONPATH": str(ROOT / "analysis")}
+    printed = subprocess.check_output(["bash", "-ec", script], env=os.environ | paths, text=True, timeout=120)
+    shown = re.findall(r"```text\n(.*?)```", page, re.S)[1]
+    assert re.sub(r"[ \d]", "", shown) in re.sub(r"[ \d]", "", printed)  # last digits may differ by processor
+    assert Path("classes.csv").read_text().startswith("sample,class,probability\np0,healthy,")
+    assert len(chosen("ten.h5")["features"]) == 10
+    figures = re.findall(r'<figure id="(.*?)"', Path("expression.html").read_text())
+    assert figures == ["accuracy-against-sparsity", "coefficient-path", "selection-frequency"]

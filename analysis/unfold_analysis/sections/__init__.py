@@ -5,13 +5,17 @@ from collections.abc import Callable
 from ..grid import Grid
 from ..page import Blocks
 from . import (
+    classifiers,
+    features,
     heat_map,
     layers,
     learning,
     overfitting,
     provenance,
     ranking,
+    sparsity,
     speed,
+    synthetic,
     theorem1,
     theorem2,
     theorem3,
@@ -22,6 +26,7 @@ from . import (
 
 SECTIONS: dict[str, Callable[[Grid], Blocks]] = {
     "Ranking": ranking.section,
+    "Classifiers": classifiers.section,
     "Diverged and failed trials": unfinished.section,
     "Theorem 1: coupling": theorem1.section,
     "Theorem 2: linear convergence": theorem2.section,
@@ -33,5 +38,8 @@ SECTIONS: dict[str, Callable[[Grid], Blocks]] = {
     "Learning curves": learning.section,
     "Heat map": heat_map.section,
     "Accuracy against time": speed.section,
+    "Recovery of the true classifier": synthetic.section,
+    "Accuracy against sparsity": sparsity.section,
+    "Coefficient path and selection frequency": features.section,
     "Provenance": provenance.section,
 }
