@@ -24,22 +24,12 @@ typedef struct Stream {
     double squared_error, energy;
 } Stream;
 
-static uf_status find_axis(const Stream *stream, const Array *array, size_t length, ArrayAxis *axis,
-                           uf_error *error) {
-    uf_status status = array_sample_axis(array, length, axis, error);
-    if (!status && *axis == AXIS_UNDECIDED && (*axis = stream->files->samples_in) == AXIS_UNDECIDED)
-        return BAD_INPUT(
-            error,
-            "%s is %zu x %zu, so its samples could be the rows or the columns; give --samples-in rows "
-            "or --samples-in columns",
-            array->name, array->rows, array->columns);
-    return status;
-}
-
 static uf_status open_files(Stream *stream, uf_error *error) {
     const Array *input = &stream->files->input, *truth = &stream->files->truth;
-    uf_status status = find_axis(stream, input, stream->m, &stream->input_axis, error);
-    if (status || (truth->name && (status = find_axis(stream, truth, stream->n, &stream->truth_axis, error))))
+    ArrayAxis stated = stream->files->samples_in;
+    uf_status status = array_settle_axis(input, stream->m, stated, &stream->input_axis, error);
+    if (status ||
+        (truth->name && (status = array_settle_axis(truth, stream->n, stated, &stream->truth_axis, error))))
         return status;
     stream->total = array_count(input, stream->input_axis);
     if (truth->name && array_count(truth, stream->truth_axis) != stream->total)

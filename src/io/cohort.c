@@ -28,10 +28,8 @@ static int by_sample(const void *a, const void *b) {
 }
 
 /* Each sample's label by its name, or NULL where it has none. NULL if either side lacks names. */
-static const char **look_up(Cohort *cohort, ArrayAxis axis, size_t *found) {
+static const char **look_up(Cohort *cohort, const char **names, size_t count, size_t *found) {
     const Labels *labels = &cohort->labels;
-    const char **names = sample_names(&cohort->array, axis);
-    size_t count = array_count(&cohort->array, axis);
     *found = 0;
     if (!names || !labels->samples)
         return NULL;
@@ -54,7 +52,7 @@ static const char **look_up(Cohort *cohort, ArrayAxis axis, size_t *found) {
 /* The greater, the better the labels suit samples along this axis. */
 static int fitness(Cohort *cohort, ArrayAxis axis) {
     size_t count = array_count(&cohort->array, axis), found = 0;
-    look_up(cohort, axis, &found);
+    look_up(cohort, sample_names(&cohort->array, axis), count, &found);
     return 4 * (found == count) + 2 * (cohort->labels.count == count) + (found > 0);
 }
 
@@ -77,19 +75,44 @@ uf_status cohort_orient(Cohort *cohort, ArrayAxis stated, uf_error *error) {
     return UF_OK;
 }
 
+/* Sample numbers under a heading that the reader does not know would become a feature, and the labels would
+ * be joined in the wrong order. */
+static bool starts_with_sample_numbers(Cohort *cohort) {
+    Array table = cohort->array;
+    float *numbers = ARENA_NEW(&cohort->arena, float, table.rows);
+    const char **names = ARENA_NEW(&cohort->arena, const char *, table.rows);
+    if (!numbers || !names || array_read(&table, AXIS_COLUMNS, 0, 1, numbers, NULL))
+        return false;
+    for (size_t i = 0; i < table.rows; i++)
+        if (!(names[i] = arena_printf(&cohort->arena, "%.9g", numbers[i])))
+            return false;
+    size_t found = 0;
+    look_up(cohort, names, table.rows, &found);
+    return found == table.rows && found > 2 && names_distinct(names, table.rows) == table.rows;
+}
+
 uf_status cohort_join(Cohort *cohort, uf_error *error) {
     const Array *array = &cohort->array;
     size_t count = array_count(array, cohort->axis), found = 0;
-    const char **values = look_up(cohort, cohort->axis, &found);
+    const char **values = look_up(cohort, sample_names(array, cohort->axis), count, &found);
+    if (!values && cohort->labels.samples && array->format == FORMAT_TABLE && cohort->axis == AXIS_ROWS &&
+        starts_with_sample_numbers(cohort))
+        return BAD_INPUT(
+            error,
+            "%s: the first column holds the numbers by which the labels name the samples; head it `id`, "
+            "so that it is not taken for a feature",
+            array->name);
     if (cohort->arena.failed)
         return OUT_OF_MEMORY(error);
+    bool may_be_names = cohort->axis == AXIS_COLUMNS && found + 1 == count;
     for (size_t i = 0; values && i < count; i++)
         if (!values[i])
-            return BAD_INPUT(error,
-                             "%s: sample '%.60s' has no label (%zu of %zu have one); the labels name samples "
-                             "such as '%.60s'",
-                             array->name, sample_names(array, cohort->axis)[i], found, count,
-                             cohort->labels.samples[0]);
+            return BAD_INPUT(
+                error,
+                "%s: sample '%.60s' has no label (%zu of %zu have one); the labels name samples such as "
+                "'%.60s'%s",
+                array->name, sample_names(array, cohort->axis)[i], found, count, cohort->labels.samples[0],
+                i == 0 && may_be_names ? "; if that column numbers the features, head it `id`" : "");
     if (!values && cohort->labels.count != count)
         return BAD_INPUT(error, "%s has %zu sample%s, but there are %zu labels", array->name, count,
                          plural((long)count), cohort->labels.count);

@@ -33,16 +33,11 @@ static uf_status orient(const Rule *rule, Cohort *cohort, ArrayAxis stated, uf_e
     cohort->axis = columns > rows ? AXIS_COLUMNS : AXIS_ROWS;
     if (rows != columns || array->format == FORMAT_LIBSVM)
         return UF_OK;
-    uf_status status = array_sample_axis(array, rule->features, &cohort->axis, error);
-    if (status && is_named_by(rule, "names") && rule->model.weights.count > 0)
+    uf_status status = array_settle_axis(array, rule->features, stated, &cohort->axis, error);
+    if (status && array->rows != rule->features && is_named_by(rule, "names") &&
+        rule->model.weights.count > 0)
         error_format(error, "%s, or else names such as '%.60s'", error->message,
                      rule->feature_names[rule->model.weights.index[0]]);
-    if (!status && cohort->axis == AXIS_UNDECIDED && (cohort->axis = stated) == AXIS_UNDECIDED)
-        return BAD_INPUT(
-            error,
-            "%s is %zu x %zu, so its samples could be the rows or the columns; give --samples-in rows "
-            "or --samples-in columns",
-            array->name, array->rows, array->columns);
     return status;
 }
 

@@ -199,6 +199,19 @@ def test_missing_values_and_labels_in_tables_are_named():
     assert "missing" in message and "line 4" in message
 
 
+def test_a_column_of_numbers_that_names_things_is_never_taken_for_data():
+    labels = write("y.csv", [["id", "tissue"], *[[100 + i, label] for i, label in enumerate(Y)][::-1]])
+
+    def by_sample(heading):
+        return write("x.csv", [[heading, *GENES], *([100 + i, *row] for i, row in enumerate(X))])
+
+    assert "head it `id`" in unfold("select", by_sample("case"), "--labels", labels, status=2).stderr
+    assert_is_the_true_fit(select(by_sample("id"), "--labels", labels, *ONE_FIT))
+    table = Path(write_expression("x.csv", X, range(1000, 1060)))
+    table.write_text(table.read_text().replace("gene", "entrez"))
+    assert "head it `id`" in unfold("select", table, "--labels", write_labels("y.csv", Y), status=2).stderr
+
+
 def test_the_default_output_spares_the_data_and_says_when_it_has_earlier_trials():
     arguments = ["select", *LAYOUTS["hdf5"](), "--ridge", "0.1", "--sparsity"]
     assert "earlier" not in unfold(*arguments, "1,3").stderr

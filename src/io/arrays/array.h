@@ -80,6 +80,10 @@ static inline size_t array_length(const Array *array, ArrayAxis axis) {
  * neither does. */
 uf_status array_sample_axis(const Array *array, size_t length, ArrayAxis *axis, uf_error *error);
 
+/* The same where the option --samples-in, which may be undecided too, must settle a doubt. */
+uf_status array_settle_axis(const Array *array, size_t length, ArrayAxis stated, ArrayAxis *axis,
+                            uf_error *error);
+
 /* Rows or columns first .. first + count - 1 into `block`, (count, length), in any order of calls. Refuses
  * values beyond float's range. */
 uf_status array_read(Array *array, ArrayAxis axis, size_t first, size_t count, float *block, uf_error *error);
