@@ -3,12 +3,13 @@
 #include "base/common.h"
 #include "base/error.h"
 
-#include <cblas.h>
 #include <float.h>
 #include <math.h>
 #include <string.h>
 
 enum { BLOCK = 32 }; /* features transposed at a time */
+
+enum { PANEL = 96 }; /* columns fetched at a time, in the order of memory: the kernel reads them in strides */
 
 typedef struct Builder {
     Design *design;
@@ -62,7 +63,7 @@ static void add_feature(Builder *builder, int feature, const double *values, con
         design->values[start + k] = (float)((values[k] - origin.pivot) / origin.span);
     if (rows)
         memcpy(design->rows + start, rows, sizeof *rows * count);
-    design->start[column + 1] = start + count;
+    design->start[column + 1] = start + (rows ? count : (size_t)matrix_stride(design->samples));
     size_t slot = column_hash(design, column) % builder->slots;
     for (; builder->table[slot]; slot = (slot + 1) % builder->slots)
         if (columns_equal(design, builder->table[slot] - 1, column))
@@ -111,8 +112,8 @@ static void add_sparse(Builder *builder, Arena *scratch, const Dataset *data, co
 
 uf_status design_make(Arena *arena, const Dataset *data, const Folds *folds, Design *design,
                       uf_error *error) {
-    size_t entries =
-        data->row_start ? data->row_start[data->samples] : (size_t)data->samples * data->features;
+    size_t entries = data->row_start ? data->row_start[data->samples]
+                                     : (size_t)matrix_stride(data->samples) * data->features;
     size_t most = MIN((size_t)data->features, entries);
     *design = (Design){.samples = data->samples,
                        .origin = ARENA_NEW(arena, Origin, most),
@@ -130,7 +131,7 @@ uf_status design_make(Arena *arena, const Dataset *data, const Folds *folds, Des
         return OUT_OF_MEMORY(error);
     if (design->columns == 0)
         return BAD_INPUT(error, "each of the %d features has the same value in every sample", data->features);
-    return UF_OK;
+    return kernels_choose(&design->kernels, error);
 }
 
 const float *design_column(const Design *design, int column, float *scratch) {
@@ -142,17 +143,32 @@ const float *design_column(const Design *design, int column, float *scratch) {
     return scratch;
 }
 
-void design_multiply(const Design *design, const float *vectors, int count, float *products) {
-    if (!design->rows) {
-        cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasTrans, count, design->columns, design->samples, 1,
-                    vectors, design->samples, design->values, design->samples, 0, products, design->columns);
-        return;
-    }
+static void multiply_sparse(const Design *design, Matrix vectors, Matrix products) {
     for (int j = 0; j < design->columns; j++)
-        for (size_t v = 0; v < (size_t)count; v++) {
+        for (int v = 0; v < vectors.rows; v++) {
             double sum = 0;
             for (size_t k = design->start[j]; k < design->start[j + 1]; k++)
-                sum += (double)design->values[k] * vectors[v * design->samples + design->rows[k]];
-            products[v * design->columns + j] = (float)sum;
+                sum += (double)design->values[k] * matrix_row(vectors, v)[design->rows[k]];
+            matrix_row(products, v)[j] = (float)sum;
         }
+}
+
+/* BLAS would spend longer on repacking the design than on multiplying by it. */
+void design_multiply(const Design *design, Matrix vectors, Matrix products) {
+    if (design->rows) {
+        multiply_sparse(design, vectors, products);
+        return;
+    }
+    Matrix columns = {design->values, design->columns, design->samples, matrix_stride(design->samples)};
+    for (int j = 0; j < design->columns; j += PANEL) {
+        Matrix panel = matrix_slice(columns, j, MIN(PANEL, design->columns - j));
+        Matrix part = {products.data + j, products.rows, panel.rows, products.stride};
+        for (size_t k = 0; k < matrix_floats(panel); k += ROW_ALIGNMENT)
+            __builtin_prefetch(panel.data + k, 0, 2);
+        for (int first = 0; first < vectors.rows; first += TILE_ROWS) {
+            int count = MIN(TILE_ROWS, vectors.rows - first);
+            design->kernels->dense_product(matrix_slice(vectors, first, count), panel, 1,
+                                           matrix_slice(part, first, count));
+        }
+    }
 }

@@ -5,6 +5,7 @@
 #define CLASSIFY_DESIGN_H
 
 #include "classify/folds.h"
+#include "kernels/kernels.h"
 
 /* stored = (value - pivot) / span */
 typedef struct Origin {
@@ -16,8 +17,9 @@ typedef struct Design {
     int samples, columns;
     Origin *origin; /* (columns) */
     size_t *start;  /* (columns + 1): of each column in values and rows */
-    float *values;
-    int *rows; /* ascending within a column; NULL if dense */
+    float *values;  /* if dense, each column is padded like a row of a Matrix */
+    int *rows;      /* ascending within a column; NULL if dense */
+    const Kernels *kernels;
 } Design;
 
 uf_status design_make(Arena *arena, const Dataset *data, const Folds *folds, Design *design, uf_error *error);
@@ -26,6 +28,6 @@ uf_status design_make(Arena *arena, const Dataset *data, const Folds *folds, Des
 const float *design_column(const Design *design, int column, float *scratch);
 
 /* products (count, columns) = vectors (count, samples) times the design. */
-void design_multiply(const Design *design, const float *vectors, int count, float *products);
+void design_multiply(const Design *design, Matrix vectors, Matrix products);
 
 #endif

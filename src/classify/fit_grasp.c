@@ -56,7 +56,7 @@ bool fit_grasp(Arena *scratch, Splits *splits, const uf_grasp_options *options, 
         for (int s = 0; s < splits->count; s++) {
             context.split = s;
             if (models[s])
-                run_advance(&runs[s], &pursuit, splits->gradients + (size_t)s * splits->design.columns);
+                run_advance(&runs[s], &pursuit, matrix_row(splits->gradients, s));
         }
     }
     for (int s = 0; s < splits->count; s++)

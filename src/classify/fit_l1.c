@@ -61,7 +61,7 @@ static void next_penalty(Search *search, Fit *fit, int sparsity) {
 
 static void advance(Context *context, int split, Search *search, Fit *fit) {
     int columns = context->splits->design.columns;
-    float *gradient = context->splits->gradients + (size_t)split * columns;
+    float *gradient = matrix_row(context->splits->gradients, split);
     for (int k = 0; k < search->x.count - 1; k++)
         gradient[search->x.index[k]] = 0;
     if (search->penalty == 0) /* the lowest at which the model is empty */

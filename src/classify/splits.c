@@ -74,8 +74,8 @@ static bool allocate(Arena *arena, Splits *splits) {
     splits->positive = ARENA_NEW(arena, bool, samples);
     splits->column = ARENA_NEW(arena, float, samples);
     splits->margins = ARENA_NEW(arena, double, samples);
-    splits->residuals = ARENA_NEW(arena, float, (count * samples));
-    splits->gradients = ARENA_NEW(arena, float, (count * splits->design.columns));
+    splits->residuals = matrix_new(arena, (int)count, splits->design.samples);
+    splits->gradients = matrix_new(arena, (int)count, splits->design.columns);
     if (arena->failed)
         return false;
     for (int f = -1; f < folds; f++)
@@ -131,7 +131,7 @@ static void fill_residuals(Splits *splits, int split, const uf_sparse *x) {
             slope[i] = logistic_probability(slope[i]) - splits->positive[i];
             sum += slope[i];
         }
-    float *residuals = splits->residuals + (size_t)split * folds->samples;
+    float *residuals = matrix_row(splits->residuals, split);
     for (int f = 0; f < folds->count; f++)
         for (int i = folds->start[f]; trains_on(set, f) && i < folds->start[f + 1]; i++)
             residuals[i] = (float)((slope[i] - sum / set->samples) / set->samples);
@@ -142,11 +142,11 @@ void splits_gradients(Splits *splits, const uf_sparse *const *models, double rid
         if (models[s])
             fill_residuals(splits, s, models[s]);
     /* Skipped splits stay in the product: with a constant shape, every row is always rounded alike. */
-    design_multiply(&splits->design, splits->residuals, splits->count, splits->gradients);
+    design_multiply(&splits->design, splits->residuals, splits->gradients);
     for (int s = 0; s < splits->count; s++) {
         if (!models[s])
             continue;
-        float *gradient = splits->gradients + (size_t)s * splits->design.columns;
+        float *gradient = matrix_row(splits->gradients, s);
         for (int j = 0; j < splits->design.columns; j++)
             gradient[j] = (float)(gradient[j] * splits->split[s].scale[j]);
         for (int k = 0; k < models[s]->count - 1; k++)

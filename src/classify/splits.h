@@ -23,8 +23,8 @@ typedef struct Splits {
     Split *split;
     float *column;    /* (samples): scratch */
     double *margins;  /* (samples) */
-    float *residuals; /* (count, samples): the loss's slope; zero where left out */
-    float *gradients; /* (count, columns) */
+    Matrix residuals; /* (count, samples): the loss's slope; zero where left out */
+    Matrix gradients; /* (count, columns) */
 } Splits;
 
 uf_status splits_make(Arena *arena, const Dataset *data, int folds, uint32_t seed, Splits *splits,
