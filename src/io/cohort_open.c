@@ -40,6 +40,33 @@ static uf_status open_beside(Cohort *cohort, const char *data, const char *name,
     return BAD_INPUT(error, "%s%s", context, why.message);
 }
 
+static bool heads_labels(const char *heading) {
+    return names_match(heading, "label") || names_match(heading, "labels") || names_match(heading, "class") ||
+           names_match(heading, "target");
+}
+
+static const char *headed_column(const Array *table) {
+    const char *found = NULL;
+    int count = 0;
+    for (size_t j = 0; j < table->text_column_count + (table->column_names ? table->columns : 0); j++) {
+        const char *heading = j < table->text_column_count
+                                  ? table->text_columns[j].name
+                                  : table->column_names[j - table->text_column_count];
+        if (heads_labels(heading))
+            found = heading, count++;
+    }
+    return count == 1 ? found : NULL;
+}
+
+/* A copy of the labels that is left in the table would pass for the best of features. */
+static uf_status read_labels_apart(Cohort *cohort, CohortFiles files, uf_error *error) {
+    const char *copy = cohort->array.format == FORMAT_TABLE ? headed_column(&cohort->array) : NULL;
+    if (copy && !(copy = arena_printf(&cohort->arena, "%s", copy)))
+        return OUT_OF_MEMORY(error);
+    uf_status status = copy ? open_data(cohort, files.data, copy, error) : UF_OK;
+    return status ? status : labels_read(&cohort->labels, files.labels, &cohort->arena, error);
+}
+
 uf_status cohort_open(Cohort *cohort, CohortFiles files, uf_error *error) {
     *cohort = (Cohort){0};
     if (!files.labels)
@@ -59,26 +86,7 @@ uf_status cohort_open(Cohort *cohort, CohortFiles files, uf_error *error) {
     uf_status status = open_data(cohort, files.data, NULL, error);
     if (status)
         return status;
-    return is_data ? cohort_find_labels(cohort, files.data, error)
-                   : labels_read(&cohort->labels, files.labels, &cohort->arena, error);
-}
-
-static bool heads_labels(const char *heading) {
-    return names_match(heading, "label") || names_match(heading, "labels") || names_match(heading, "class") ||
-           names_match(heading, "target");
-}
-
-static const char *headed_column(const Array *table) {
-    const char *found = NULL;
-    int count = 0;
-    for (size_t j = 0; j < table->text_column_count + (table->column_names ? table->columns : 0); j++) {
-        const char *heading = j < table->text_column_count
-                                  ? table->text_columns[j].name
-                                  : table->column_names[j - table->text_column_count];
-        if (heads_labels(heading))
-            found = heading, count++;
-    }
-    return count == 1 ? found : NULL;
+    return is_data ? cohort_find_labels(cohort, files.data, error) : read_labels_apart(cohort, files, error);
 }
 
 /* The one text column that has at most this many values, which repeat. */

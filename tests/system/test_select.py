@@ -120,6 +120,14 @@ def test_the_user_says_where_a_square_table_has_its_samples():
     assert list(select_arrays(X[:60].T, Y[:60], *ONE_FIT, "--samples-in", "columns")["features"]) == TELLING
 
 
+def test_a_copy_of_the_labels_in_the_table_is_no_feature():
+    lines = ([f"p{i}", *row, label] for i, (row, label) in enumerate(zip(X.tolist(), Y, strict=True)))
+    write("table.csv", [["patient", *GENES, "Class"], *lines])
+    model = select("table.csv", "--labels", write_labels("labels.csv", Y), *ONE_FIT)
+    assert_is_the_true_fit(model)
+    np.testing.assert_allclose(predict("table.csv")[2], probability(model, X), atol=1e-5)
+
+
 def test_the_order_of_the_rows_changes_nothing():
     x, y = draw(50)
     first, second = select_arrays(x, y), select_arrays(x[::-1], y[::-1], name="other")
