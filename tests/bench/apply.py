@@ -84,7 +84,6 @@ def main():
             for count, extension in cases:
                 cells = compare(unfold, f"{m}.h5", count, extension)
                 print_row(f"{m} x {n}", f"{count:,}", f".{extension}", *cells)
-        print()
         time_answers(unfold)
 
 

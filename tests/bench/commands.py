@@ -74,7 +74,6 @@ def main():
         print_heading("command", "500 tiny trials: s, MB", "5,000: s, MB")
         for name in usual:
             print_row(name, *(f"{costs[name][0]:.2f}, {costs[name][1]:.0f}" for costs in (usual, large)))
-        print()
         print_heading("task", *COMPARISON)
         for m, n in ((250, 500), (1000, 4000)):
             ours = run_afresh(unfold, f"method: oracle\nm: {m}\nn: {n}\n" + FEW_SAMPLES)

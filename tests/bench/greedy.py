@@ -1,9 +1,8 @@
-"""`unfold select` beside abess, and cosamp beside scikit-learn's OMP, on one core. Needs abess's Python."""
+"""`unfold select` beside abess, and cosamp beside scikit-learn's OMP, on one core."""
 
 import argparse
 import json
 import os
-import subprocess
 import sys
 import tempfile
 import time
@@ -12,9 +11,11 @@ from pathlib import Path
 
 os.environ |= {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
 
+import h5py
 import numpy as np
 import scipy.io
 from abess import LogisticRegression
+from measure import HERE, print_heading, print_row, run
 from sklearn.datasets import load_svmlight_file
 from sklearn.linear_model import orthogonal_mp_gram
 from sklearn.model_selection import RepeatedStratifiedKFold
@@ -30,36 +31,22 @@ settings = json.loads(sys.argv[1])
 folds = np.load("folds.npy") if settings else None
 LogisticRegression(cv=5, **settings).fit(np.load("x.npy"), np.load("y.npy"), cv_fold_id=folds)
 """
-SAVE_FOLDS = """
-import h5py, numpy
-(problem,) = h5py.File("study.h5")["problems"].values()
-numpy.save("folds.npy", problem["fold"])
-"""
 
 
 def measure(*command, fresh=None):
     """The best seconds of a whole process, tried for two seconds or five times, and its peak MB."""
-    times = []
-    while len(times) < 5 and sum(times) < 2:
+    runs = []
+    while len(runs) < 5 and sum(seconds for seconds, _ in runs) < 2:
         if fresh:
             Path(fresh).unlink(missing_ok=True)
-        start = time.perf_counter()
-        report = call("time", "-f", "%M", *command).stderr
-        times.append(time.perf_counter() - start)
-    return min(times), int(report.split()[-1]) / 1024
+        runs.append(run(*command)[:2])
+    return min(runs)
 
 
-def call(*command):
-    result = subprocess.run(list(map(str, command)), capture_output=True, text=True)
-    if result.returncode:
-        sys.exit(result.stderr)
-    return result
-
-
-def show(*cells, is_heading=False):
-    print("\n" * is_heading + f"| {' | '.join(map(str, cells))} |", flush=True)
-    if is_heading:
-        show(*["---"] * len(cells))
+def save_folds():
+    with h5py.File("study.h5") as study:
+        (problem,) = study["problems"].values()
+        np.save("folds.npy", problem["fold"])
 
 
 def abess_penalties(samples):
@@ -76,14 +63,8 @@ def save_samples(samples, features):
 
 
 def time_selection(options):
-    show(
-        "samples x features",
-        "settings",
-        "unfold, s",
-        "abess, s",
-        "times as fast",
-        "MB: ours / peer",
-        is_heading=True,
+    print_heading(
+        "samples x features", "settings", "unfold, s", "abess, s", "times as fast", "MB: ours / peer"
     )
     select = [options.unfold, "select", "x.npy", "--labels", "y.npy", "-o", "study.h5"]
     for shape in options.shapes:
@@ -93,10 +74,10 @@ def time_selection(options):
         cases = {"defaults": ([], {}), "the same": (["--sparsity", ",".join(map(str, SPARSITIES))], same)}
         for name, (arguments, settings) in cases.items():
             ours = measure(*select, *arguments, fresh="study.h5")
-            call(options.h5py, "-c", SAVE_FOLDS)
+            save_folds()
             peer = measure(sys.executable, "-c", ABESS, json.dumps(settings))
             ratio, memory = f"{peer[0] / ours[0]:.1f}", f"{ours[1]:.0f} / {peer[1]:.0f}"
-            show(f"{samples:,} x {features:,}", name, f"{ours[0]:.2f}", f"{peer[0]:.2f}", ratio, memory)
+            print_row(f"{samples:,} x {features:,}", name, f"{ours[0]:.2f}", f"{peer[0]:.2f}", ratio, memory)
 
 
 def load_expression(path, labels):
@@ -124,8 +105,8 @@ def predict_with_unfold(unfold, x, y, new):
     np.savez("train.npz", x=x, y=y)
     np.save("new.npy", new)
     Path("fold.h5").unlink(missing_ok=True)
-    call(unfold, "select", "train.npz", "--sparsity", 10, "-o", "fold.h5")
-    call(unfold, "apply", "fold.h5", "new.npy", "-o", "classes.npy")
+    run(unfold, "select", "train.npz", "--sparsity", 10, "-o", "fold.h5")
+    run(unfold, "apply", "fold.h5", "new.npy", "-o", "classes.npy")
     return np.load("classes.npy")[:, 0]
 
 
@@ -136,7 +117,7 @@ def predict_with_abess(x, y, new, **settings):
 
 def compare_accuracy(options):
     """Each tool sees a training fold alone, and chooses its ridge there."""
-    show("held-out accuracy at s = 10", "unfold", "abess", "abess, ridge chosen likewise", is_heading=True)
+    print_heading("held-out accuracy at s = 10", "unfold", "abess", "abess, ridge chosen likewise")
     for path in options.files:
         x, labels = load(path, options.labels)
         y = np.unique(labels, return_inverse=True)[1]
@@ -146,7 +127,7 @@ def compare_accuracy(options):
             tuned = predict_with_abess(*fold, alpha=abess_penalties(len(train)), cv=5)
             classes = [predict_with_unfold(options.unfold, *fold), predict_with_abess(*fold), tuned]
             correct.append(np.array(classes) == y[test])
-        show(path.name, *(f"{accuracy:.3f}" for accuracy in np.hstack(correct).mean(axis=1)))
+        print_row(path.name, *(f"{accuracy:.3f}" for accuracy in np.hstack(correct).mean(axis=1)))
 
 
 def time_recovery(options, signals=5000):
@@ -158,16 +139,16 @@ def time_recovery(options, signals=5000):
     np.save("a.npy", a)
     np.save("measured.npy", y := x @ a.T)
     Path("cosamp.yaml").write_text("matrix: a.npy\nsnr_db: inf\nmethod: cosamp\nsparsity: 75\n")
-    call(options.unfold, "run", "cosamp.yaml")
+    run(options.unfold, "run", "cosamp.yaml")
     ours, memory = measure(options.unfold, "apply", "cosamp.h5", "measured.npy", "-o", "estimates.npy")
 
     def show_solver(name, seconds, estimates, *rest):
         recovered = np.linalg.norm(estimates - x, axis=1) < 1e-3 * np.linalg.norm(x, axis=1)
-        show(name, f"{1e6 * seconds / signals:,.0f}", f"{seconds / ours:.1f}", f"{recovered.sum():,}", *rest)
+        print_row(
+            name, f"{1e6 * seconds / signals:,.0f}", f"{seconds / ours:.1f}", f"{recovered.sum():,}", *rest
+        )
 
-    show(
-        "solver, s = 75", "µs a signal", "times cosamp's", f"recovered of {signals:,}", "MB", is_heading=True
-    )
+    print_heading("solver, s = 75", "µs a signal", "times cosamp's", f"recovered of {signals:,}", "MB")
     show_solver("cosamp", ours, np.load("estimates.npy"), f"{memory:.0f}")
     for kind in "float64", "float32":
         a, y, start = a.astype(kind), y.astype(kind), time.perf_counter()
@@ -189,8 +170,7 @@ def main():
         help=".mat with X and Y, .txt with the label first, .csv, or libsvm",
     )
     add("--labels", type=absolute, help="sample,class lines for a .csv, which has its genes in rows")
-    add("--unfold", type=absolute, default=Path(__file__).resolve().parents[2] / "build/unfold")
-    add("--h5py", default="/usr/bin/python3", metavar="PYTHON", help="one that can read a study's folds")
+    add("--unfold", type=absolute, default=HERE.parents[1] / "build/unfold")
     add("--parts", nargs="+", choices=parts, default=list(parts))
     add("--shapes", nargs="+", default=SHAPES)
     add("--repeats", type=int, default=4, help="of the five folds that measure accuracy")

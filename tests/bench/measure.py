@@ -7,7 +7,7 @@ import sys
 import tempfile
 import time
 import timeit
-from contextlib import chdir, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -23,7 +23,8 @@ def scratch_folder(description):
     options = parser.parse_args()
     unfold = (options.unfold or options.build / "unfold").resolve()
     os.environ |= {"OPENBLAS_NUM_THREADS": "1", "PYTHONPATH": str(HERE)}
-    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
         yield unfold
 
 
@@ -53,6 +54,7 @@ def print_row(*cells):
 
 
 def print_heading(*cells):
+    print()
     print_row(*cells)
     print_row(*["---"] * len(cells))
 

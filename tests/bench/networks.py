@@ -76,7 +76,6 @@ def summarise(build, steps):
         if all(pairs):
             mean = statistics.geometric_mean(peer / ours for ours, peer in pairs)
             print(f"\nThe LISTA networks' step at batch {batch}: {mean:.2f} times, in the geometric mean")
-    print()
     print_heading("a default trial, as a process", "seconds", "steps of the peer", "MB")
     for method in LISTAS:
         if pair := steps.get(("standard", method, 64)):

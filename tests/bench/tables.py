@@ -1,6 +1,7 @@
 """Prints the tables of docs/accuracy.md and docs/leaderboard.md from the studies of their jobs."""
 
 import argparse
+import math
 import statistics
 import sys
 from collections.abc import Callable, Iterable
@@ -44,7 +45,11 @@ def mean_and_spread(entry: Entry) -> str:
 
 
 def cost_column(heading: str, column: str, factor: float, form: str) -> Column:
-    return heading, lambda alike: number(factor * statistics.median(e.mean(column) for e in alike), form)
+    def cell(alike: list[Entry]) -> str:
+        values = [trial.get(column, math.nan) for entry in alike for trial in entry.trials]
+        return number(factor * statistics.median(values), form)
+
+    return heading, cell
 
 
 def accuracy(grid: Grid) -> None:
