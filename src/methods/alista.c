@@ -51,6 +51,7 @@ const Method alista_method = {
     .summary = "Analytic LISTA: one computed matrix; only steps and thresholds are learned.",
     .revision = 1,
     .keys = PROBLEM_KEYS TRAINING_KEYS SELECTION_KEYS "layers lambda thresholds",
+    .fast_defaults = ONE_MATRIX_DEFAULTS,
     .tensors = tensors,
     .buffers = buffers,
     .start = coupled_start_analytic,

@@ -172,6 +172,7 @@ const Method tilista_method = {
     .summary = "ALISTA with its one matrix learned too.",
     .revision = 1,
     .keys = LISTA_KEYS SELECTION_KEYS,
+    .fast_defaults = ONE_MATRIX_DEFAULTS,
     .tensors = tilista_tensors,
     .start = coupled_start_analytic,
     COUPLED_LAYERS,
