@@ -2,6 +2,7 @@
 
 import argparse
 import math
+import re
 import statistics
 import sys
 from collections.abc import Callable, Iterable
@@ -9,7 +10,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "analysis"))
 from unfold_analysis import load
-from unfold_analysis.grid import Entry, Grid, best, by_problem, group
+from unfold_analysis.grid import Entry, Grid, by_problem, group
 from unfold_analysis.page import number
 
 Column = tuple[str, Callable[[list[Entry]], str]]  # a heading, and the cell for one method's entries
@@ -26,22 +27,26 @@ def print_table(entries: list[Entry], columns: list[Column]) -> None:
     print()
 
 
-def problem_columns(entries: list[Entry], cell: Callable[[Entry], str]) -> list[Column]:
-    """In each problem, a method's entry that is best on validation."""
+def problem_columns(entries: list[Entry], cell: Callable[[list[float]], str]) -> list[Column]:
+    """A cell gets a test NMSE for each seed: that of the method's trial which is best on validation."""
+
+    def errors(alike: list[Entry], problem: str) -> list[float]:
+        trials = [trial for entry in alike if entry.problem == problem for trial in entry.trials]
+        seeds = group(trials, lambda trial: trial["seed"]).values()
+        return [min(rivals, key=lambda trial: trial["val_nmse_db"])["nmse_db"] for rivals in seeds]
 
     def column(problem: str) -> Column:
-        return problem, lambda alike: cell(best(entry for entry in alike if entry.problem == problem))
+        return re.sub(r" \w+=null", "", problem), lambda alike: cell(errors(alike, problem))
 
     return [column(problem) for problem in by_problem(entries)]
 
 
-def median_and_range(entry: Entry) -> str:
-    errors = [trial["nmse_db"] for trial in entry.trials]
+def median_and_range(errors: list[float]) -> str:
     return f"{statistics.median(errors):.1f} ({min(errors):.1f} to {max(errors):.1f})"
 
 
-def mean_and_spread(entry: Entry) -> str:
-    return f"{entry.mean('nmse_db'):.1f} ± {entry.spread('nmse_db'):.1f}"
+def mean_and_spread(errors: list[float]) -> str:
+    return f"{statistics.mean(errors):.1f} ± {statistics.stdev(errors):.1f}"
 
 
 def cost_column(heading: str, column: str, factor: float, form: str) -> Column:
