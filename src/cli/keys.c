@@ -42,6 +42,8 @@ static uf_status print_reference(const Arguments *arguments, uf_error *error) {
         print_method((*method)->name, (*method)->summary, (*method)->keys);
         if ((*method)->fast_defaults)
             printf("; under `fast`: %s", (*method)->fast_defaults);
+        if ((*method)->noisy_defaults)
+            printf("; under `fast`, below %d dB: %s", NOISY_DB, (*method)->noisy_defaults);
         puts(" |");
     }
 

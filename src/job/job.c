@@ -58,6 +58,12 @@ static bool find_default(const char *defaults, const Key *key, Word *text) {
     return false;
 }
 
+static bool find_fast_default(const Settings *settings, const Key *key, Word *text) {
+    const Method *method = method_find(settings->method);
+    return (settings->snr_db < NOISY_DB && find_default(method->noisy_defaults, key, text)) ||
+           find_default(method->fast_defaults, key, text);
+}
+
 static Value default_of(const Walk *walk, const Key *key) {
     Value value = key_unset(key);
     if (key->sized_by && key_is_set(key_find(key->sized_by), &walk->settings))
@@ -66,7 +72,7 @@ static Value default_of(const Walk *walk, const Key *key) {
         return (Value){.text = walk->task->default_method};
     Word text;
     bool is_fast = walk->recipe == recipes;
-    if (find_default(is_fast ? method_find(walk->settings.method)->fast_defaults : NULL, key, &text) ||
+    if ((is_fast && find_fast_default(&walk->settings, key, &text)) ||
         find_default(walk->recipe ? walk->recipe->defaults : walk->task->defaults, key, &text))
         key_parse(key, text.text, &value, NULL);
     else if (key->fallback)

@@ -7,8 +7,9 @@
 /* For a coupled network, and for one with W1 and W2, where tying the matrices ties the step too. */
 extern const Method coupled_sketch, free_sketch;
 
-/* With one ridge for all layers, the usual rate throws noisy problems into poor local minima. */
-#define ONE_MATRIX_DEFAULTS "learning_rate=0.02"
+/* With support selection the usual rate can end in poor local minima: under heavy noise, or with one ridge.
+ */
+#define GENTLE_RATE "learning_rate=0.02"
 
 /* Writes layer k's W (n, m), without its step, and returns the step. */
 float sketch_weights(const Network *sketch, const Analysis *analysis, int k, Matrix weights);

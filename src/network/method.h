@@ -47,14 +47,15 @@ typedef struct BufferSpec {
     Axis columns;
 } BufferSpec;
 
-enum { MAX_TENSORS = 12, MAX_BUFFERS = 12 };
+enum { MAX_TENSORS = 12, MAX_BUFFERS = 12, NOISY_DB = 30 };
 
 typedef struct Method {
     const char *name, *summary;
-    int revision;              /* part of a trial's id: raise it when results change */
-    const char *keys;          /* the keys that it reads, separated by spaces */
-    const char *fast_defaults; /* key=value words that take the place of the fast recipe's own */
-    bool sees_truth;           /* a bound to compare with, not a candidate */
+    int revision;               /* part of a trial's id: raise it when results change */
+    const char *keys;           /* the keys that it reads, separated by spaces */
+    const char *fast_defaults;  /* key=value words that take the place of the fast recipe's own */
+    const char *noisy_defaults; /* and the place of those, when snr_db is below NOISY_DB */
+    bool sees_truth;            /* a bound to compare with, not a candidate */
     const TensorSpec *tensors;
     const BufferSpec *buffers;
 

@@ -154,6 +154,12 @@ def test_bad_usage(arguments, message):
     assert (os.listdir(), Path("job.yaml").read_text()) == (["job.yaml"], TINY)
 
 
+def test_selection_trains_gently_under_heavy_noise():
+    results = rows(run_job(TINY + "snr_db: [20, 30]\nmethod: [lista-cp, lista-cpss]"))
+    gentle = [(row["method"], row["snr_db"]) for row in results if row["learning_rate"] == 0.02]
+    assert gentle == [("lista-cpss", 20)]
+
+
 def test_help_and_version():
     assert unfold("--version").stdout.startswith("unfold 0.")
     assert "plan" in unfold("--help").stdout
