@@ -158,13 +158,18 @@ def _select(entries: list[Entry], key: str, value: str) -> list[Entry]:
     return [entry for entry in entries if text(entry.place.get(key, value)) == value]
 
 
+def _title(entry: Entry, keys: list[str]) -> str:
+    """Absent keys are named only if nothing else is."""
+    return entry.describe(key for key in keys if key in entry.settings) or entry.describe(keys)
+
+
 def _name_problems(entries: list[Entry], varying: list[str]) -> list[str]:
     """Returns the keys in which the problems differ."""
     problems = group(entries, lambda entry: entry.trials[0]["problem_config"])
     keys = [key for key in varying if not any(varies(alike, key) for alike in problems.values())]
     keys = [key for key in keys if key not in ("method", "recipe")]
     titles = {
-        config: alike[0].describe(keys or ["snr_db", "data", "samples"]) for config, alike in problems.items()
+        config: _title(alike[0], keys or ["snr_db", "data", "samples"]) for config, alike in problems.items()
     }
     uses = Counter(titles.values())
     for config, title in titles.items():

@@ -2,7 +2,6 @@
 
 import argparse
 import math
-import re
 import statistics
 import sys
 from collections.abc import Callable, Iterable
@@ -36,7 +35,7 @@ def problem_columns(entries: list[Entry], cell: Callable[[list[float]], str]) ->
         return [min(rivals, key=lambda trial: trial["val_nmse_db"])["nmse_db"] for rivals in seeds]
 
     def column(problem: str) -> Column:
-        return re.sub(r" \w+=null", "", problem), lambda alike: cell(errors(alike, problem))
+        return problem, lambda alike: cell(errors(alike, problem))
 
     return [column(problem) for problem in by_problem(entries)]
 
