@@ -42,8 +42,9 @@ static uf_status print_reference(const Arguments *arguments, uf_error *error) {
         print_method((*method)->name, (*method)->summary, (*method)->keys);
         if ((*method)->fast_defaults)
             printf("; under `fast`: %s", (*method)->fast_defaults);
-        if ((*method)->noisy_defaults)
-            printf("; under `fast`, below %d dB: %s", NOISY_DB, (*method)->noisy_defaults);
+        if ((*method)->gentle_up_to_db > 0)
+            printf("; under `fast`, on synthetic signals up to %g dB: " GENTLE_DEFAULTS,
+                   (*method)->gentle_up_to_db);
         puts(" |");
     }
 

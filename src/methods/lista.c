@@ -144,7 +144,7 @@ const Method lista_ss_method = {
     .summary = "LISTA with support selection.",
     .revision = 1,
     .keys = LISTA_KEYS SELECTION_KEYS "tied coupling_noise",
-    .noisy_defaults = GENTLE_RATE,
+    .gentle_up_to_db = 25,
     FREE_LAYERS,
 };
 
@@ -163,7 +163,7 @@ const Method lista_cpss_method = {
     .summary = "LISTA with coupled weights and support selection.",
     .revision = 1,
     .keys = LISTA_KEYS SELECTION_KEYS "tied",
-    .noisy_defaults = GENTLE_RATE,
+    .gentle_up_to_db = 25,
     .tensors = coupled_tensors,
     .start = coupled_start_ista,
     COUPLED_LAYERS,
@@ -174,7 +174,7 @@ const Method tilista_method = {
     .summary = "ALISTA with its one matrix learned too.",
     .revision = 1,
     .keys = LISTA_KEYS SELECTION_KEYS,
-    .fast_defaults = GENTLE_RATE,
+    .gentle_up_to_db = INFINITY,
     .tensors = tilista_tensors,
     .start = coupled_start_analytic,
     COUPLED_LAYERS,

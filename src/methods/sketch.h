@@ -7,10 +7,6 @@
 /* For a coupled network, and for one with W1 and W2, where tying the matrices ties the step too. */
 extern const Method coupled_sketch, free_sketch;
 
-/* With support selection the usual rate can end in poor local minima: under heavy noise, or with one ridge.
- */
-#define GENTLE_RATE "learning_rate=0.02"
-
 /* Writes layer k's W (n, m), without its step, and returns the step. */
 float sketch_weights(const Network *sketch, const Analysis *analysis, int k, Matrix weights);
 float sketch_threshold(const Network *sketch, int k);

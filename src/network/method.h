@@ -47,15 +47,19 @@ typedef struct BufferSpec {
     Axis columns;
 } BufferSpec;
 
-enum { MAX_TENSORS = 12, MAX_BUFFERS = 12, NOISY_DB = 30 };
+enum { MAX_TENSORS = 12, MAX_BUFFERS = 12 };
+
+/* With support selection the usual rate can end in poor local minima: under heavy noise, or with one ridge.
+ * Recorded signals keep it, since they may start far from their best and their matrices need it. */
+#define GENTLE_DEFAULTS "learning_rate=0.02"
 
 typedef struct Method {
     const char *name, *summary;
-    int revision;               /* part of a trial's id: raise it when results change */
-    const char *keys;           /* the keys that it reads, separated by spaces */
-    const char *fast_defaults;  /* key=value words that take the place of the fast recipe's own */
-    const char *noisy_defaults; /* and the place of those, when snr_db is below NOISY_DB */
-    bool sees_truth;            /* a bound to compare with, not a candidate */
+    int revision;              /* part of a trial's id: raise it when results change */
+    const char *keys;          /* the keys that it reads, separated by spaces */
+    const char *fast_defaults; /* key=value words that take the place of the fast recipe's own */
+    double gentle_up_to_db;    /* if not 0: up to this SNR, fast has GENTLE_DEFAULTS on synthetic signals */
+    bool sees_truth;           /* a bound to compare with, not a candidate */
     const TensorSpec *tensors;
     const BufferSpec *buffers;
 
