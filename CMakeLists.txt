@@ -42,7 +42,7 @@ sources_in(core_sources base kernels settings network methods io store model gre
 list(FILTER core_sources EXCLUDE REGEX /src/kernels/isa/)
 add_library(unfold_core STATIC ${core_sources} ${kernel_objects})
 target_link_libraries(unfold_core PUBLIC unfold_blas HDF5::HDF5 hdf5::hdf5_hl unfold_matio PkgConfig::ZIP
-                                         ZLIB::ZLIB Threads::Threads m)
+                                         ZLIB::ZLIB Iconv::Iconv Threads::Threads m)
 
 # Studies: everything that runs on MPI ranks.
 sources_in(study_sources group linalg problem train job study)

@@ -45,7 +45,7 @@ static float matrix_slowness(const Network *network, bool recorded) {
 }
 
 /* The scalars first, then the matrices. Synthetic signals seldom have anything to teach those, so a short
- * probe at a rate that does no harm must first help on validation. Recorded signals need no probe, which
+ * probe at a low rate must first help on validation. Recorded signals need no probe, which
  * would be too short to find their structure. */
 static bool fast_stage(const Network *network, Course course, Stage *stage) {
     enum { SCALARS, PROBE, MATRICES };

@@ -7,4 +7,8 @@ from ..page import Blocks
 
 def section(grid: Grid) -> Blocks:
     if networks := trained(grid.study, [e for e in grid.scored if not e.has_fixed_set]):
-        yield plot_learning("learning-curves", "Training on fresh samples.", grid.study, networks)
+        caption = (
+            "Training on fresh samples. The fast recipe keeps its best point, so a last rise is a try at the "
+            "matrices that it gave up."
+        )
+        yield plot_learning("learning-curves", caption, grid.study, networks)
