@@ -43,8 +43,8 @@ static uf_status print_reference(const Arguments *arguments, uf_error *error) {
         if ((*method)->fast_defaults)
             printf("; under `fast`: %s", (*method)->fast_defaults);
         if ((*method)->gentle_up_to_db > 0)
-            printf("; under `fast`, on synthetic signals up to %g dB: " GENTLE_DEFAULTS,
-                   (*method)->gentle_up_to_db);
+            printf("; under `fast`, on synthetic signals up to %g dB, from %d steps: " GENTLE_DEFAULTS,
+                   (*method)->gentle_up_to_db, GENTLE_LEAST_STEPS);
         puts(" |");
     }
 

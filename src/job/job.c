@@ -61,7 +61,7 @@ static bool find_default(const char *defaults, const Key *key, Word *text) {
 static bool find_fast_default(const Settings *settings, const Key *key, Word *text) {
     const Method *method = method_find(settings->method);
     bool is_gentle = method->gentle_up_to_db > 0 && settings->snr_db <= method->gentle_up_to_db &&
-                     !settings->files[SET_TRAINING].signals;
+                     !settings->files[SET_TRAINING].signals && settings->steps >= GENTLE_LEAST_STEPS;
     return (is_gentle && find_default(GENTLE_DEFAULTS, key, text)) ||
            find_default(method->fast_defaults, key, text);
 }

@@ -50,8 +50,9 @@ typedef struct BufferSpec {
 enum { MAX_TENSORS = 12, MAX_BUFFERS = 12 };
 
 /* With support selection the usual rate can end in poor local minima: under heavy noise, or with one ridge.
- * Recorded signals keep it, since they may start far from their best and their matrices need it. */
+ * Short runs keep it, to get far enough from their start; so do recorded signals, whose matrices need it. */
 #define GENTLE_DEFAULTS "learning_rate=0.02"
+enum { GENTLE_LEAST_STEPS = 1000 };
 
 typedef struct Method {
     const char *name, *summary;

@@ -154,10 +154,10 @@ def test_bad_usage(arguments, message):
     assert (os.listdir(), Path("job.yaml").read_text()) == (["job.yaml"], TINY)
 
 
-def test_selection_trains_gently_under_heavy_noise():
-    results = rows(run_job(TINY + "snr_db: [20, 30]\nmethod: [lista-cp, lista-cpss]"))
-    gentle = [(row["method"], row["snr_db"]) for row in results if row["learning_rate"] == 0.02]
-    assert gentle == [("lista-cpss", 20)]
+def test_selection_trains_gently_in_long_runs_under_heavy_noise():
+    path = run_job(TINY + "snr_db: [20, 30]\nmethod: [lista-cp, lista-cpss]", "--set", "steps=[60, 1000]")
+    gentle = [(r["method"], r["snr_db"], r["steps"]) for r in rows(path) if r["learning_rate"] == 0.02]
+    assert gentle == [("lista-cpss", 20, 1000)]
 
 
 def test_help_and_version():
