@@ -1,6 +1,7 @@
 """Watching and disturbing a run of study.yaml while it is under way."""
 
 import csv
+import glob
 import os
 import resource
 import signal
@@ -24,8 +25,13 @@ ENVIRONMENT = os.environ | {"OMPI_MCA_odls_base_sigkill_timeout": "0"}
 ENVIRONMENT["OMPI_MCA_mpi_yield_when_idle"] = "1"  # other tests share the cores
 
 
+def parts(pattern):
+    """Not by Path.glob, which raises if a run that is ending removes the folder under it."""
+    return set(map(Path, glob.glob(f"{PARTS}/unfold-{pattern}")))
+
+
 def pieces(kind):
-    return sorted(path for path in PARTS.glob(f"unfold-{kind}-*") if path.suffix != ".tmp")
+    return sorted(path for path in parts(f"{kind}-*") if path.suffix != ".tmp")
 
 
 def wait_until(condition, seconds=60, pause=0.002):

@@ -9,10 +9,10 @@ import numpy as np
 from program import assert_same_study, contents, run_job, unfold
 from running import (
     END_TO_END,
-    PARTS,
     STUDY,
     assert_one_file,
     finished,
+    parts,
     pieces,
     ranks_of,
     run,
@@ -30,14 +30,12 @@ JOB = END_TO_END + (
 def kill_once(chance, seeds):
     """Kills a run soon after it starts to write one kind of file. Returns whether it was still alive."""
     pattern = chance.choice(["lock", "checkpoint-*.tmp", "trial-*.tmp", "study*.tmp"])
-    stale = set(PARTS.glob(f"unfold-{pattern}"))
+    stale = parts(pattern)
     with running(f"--set=seed={seeds}", ranks=chance.choice([None, None, 2, 3])) as process:
         if pattern == "lock" and stale:
             time.sleep(chance.uniform(0, 0.2))
         else:
-            wait_until(
-                lambda: set(PARTS.glob(f"unfold-{pattern}")) - stale or process.poll() is not None, pause=2e-4
-            )
+            wait_until(lambda: parts(pattern) - stale or process.poll() is not None, pause=2e-4)
         time.sleep(chance.uniform(0, 0.03) * chance.random())
         alive = process.poll() is None
     assert alive or process.returncode == 0
