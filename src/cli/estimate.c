@@ -27,9 +27,11 @@ typedef struct Stream {
 static uf_status open_files(Stream *stream, uf_error *error) {
     const Array *input = &stream->files->input, *truth = &stream->files->truth;
     ArrayAxis stated = stream->files->samples_in;
-    uf_status status = array_settle_axis(input, stream->m, stated, &stream->input_axis, error);
+    uf_status status =
+        array_settle_axis(input, stream->m, stated, SAMPLES_IN_OPTION_ADVICE, &stream->input_axis, error);
     if (status ||
-        (truth->name && (status = array_settle_axis(truth, stream->n, stated, &stream->truth_axis, error))))
+        (truth->name && (status = array_settle_axis(truth, stream->n, stated, SAMPLES_IN_OPTION_ADVICE,
+                                                    &stream->truth_axis, error))))
         return status;
     stream->total = array_count(input, stream->input_axis);
     if (truth->name && array_count(truth, stream->truth_axis) != stream->total)

@@ -33,7 +33,8 @@ static uf_status orient(const Rule *rule, Cohort *cohort, ArrayAxis stated, uf_e
     cohort->axis = columns > rows ? AXIS_COLUMNS : AXIS_ROWS;
     if (rows != columns || array->format == FORMAT_LIBSVM)
         return UF_OK;
-    uf_status status = array_settle_axis(array, rule->features, stated, &cohort->axis, error);
+    uf_status status =
+        array_settle_axis(array, rule->features, stated, SAMPLES_IN_OPTION_ADVICE, &cohort->axis, error);
     if (status && array->rows != rule->features && is_named_by(rule, "names") &&
         rule->model.weights.count > 0)
         error_format(error, "%s, or else names such as '%.60s'", error->message,

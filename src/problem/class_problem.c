@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "classify/folds.h"
 #include "io/cohort.h"
+#include "problem/data_file.h"
 #include "settings/file_value.h"
 
 #include <stdlib.h>
@@ -96,9 +97,7 @@ static uf_status read_cohort(Cohort *cohort, const Settings *settings, Arena *ar
                              uf_error *error) {
     FileValue file = file_value_unpack(settings->data),
               labels = file_value_unpack(settings->labels ? settings->labels : "");
-    ArrayAxis stated = settings->samples_in == UNSET             ? AXIS_UNDECIDED
-                       : settings->samples_in == SAMPLES_IN_ROWS ? AXIS_ROWS
-                                                                 : AXIS_COLUMNS;
+    ArrayAxis stated = axis_of_setting(settings->samples_in);
     uf_status status = cohort_open(
         cohort, (CohortFiles){file.source, settings->labels ? labels.source : NULL, labels.name}, error);
     if (!status && !settings->labels)

@@ -1,26 +1,22 @@
 #include "problem/data_file.h"
 
 #include "base/text.h"
-#include "io/arrays/array.h"
 #include "settings/settings.h"
 
 #include <float.h>
 
 enum { BLOCK_VALUES = 1 << 20, MAX_SIDE = 1000000, MAX_SAMPLES = 100000000 };
 
+ArrayAxis axis_of_setting(int samples_in) {
+    return samples_in == UNSET ? AXIS_UNDECIDED : samples_in == SAMPLES_IN_ROWS ? AXIS_ROWS : AXIS_COLUMNS;
+}
+
 static uf_status choose_axis(const Array *array, DataShape shape, ArrayAxis *axis, uf_error *error) {
     *axis = AXIS_COLUMNS;
-    uf_status status = shape.length ? array_sample_axis(array, shape.length, axis, error) : UF_OK;
-    if (status || *axis != AXIS_UNDECIDED)
-        return status;
-    if (shape.samples_in == UNSET)
-        return BAD_INPUT(
-            error,
-            "%s is %zu x %zu, so its samples could be the rows or the columns; set samples_in to "
-            "rows or columns",
-            array->name, array->rows, array->columns);
-    *axis = shape.samples_in == SAMPLES_IN_ROWS ? AXIS_ROWS : AXIS_COLUMNS;
-    return UF_OK;
+    if (!shape.length)
+        return UF_OK;
+    return array_settle_axis(array, shape.length, axis_of_setting(shape.samples_in),
+                             "set samples_in to rows or columns", axis, error);
 }
 
 static uf_status check_size(const Array *array, DataShape shape, uf_error *error) {

@@ -80,9 +80,10 @@ static inline size_t array_length(const Array *array, ArrayAxis axis) {
  * neither does. */
 uf_status array_sample_axis(const Array *array, size_t length, ArrayAxis *axis, uf_error *error);
 
-/* The same where the option --samples-in, which may be undecided too, must settle a doubt. */
-uf_status array_settle_axis(const Array *array, size_t length, ArrayAxis stated, ArrayAxis *axis,
-                            uf_error *error);
+/* The same, where `stated` must settle a doubt. If it is undecided too, the error ends in the advice. */
+uf_status array_settle_axis(const Array *array, size_t length, ArrayAxis stated, const char *advice,
+                            ArrayAxis *axis, uf_error *error);
+#define SAMPLES_IN_OPTION_ADVICE "give --samples-in rows or --samples-in columns"
 
 /* Rows or columns first .. first + count - 1 into `block`, (count, length), in any order of calls. Refuses
  * values beyond float's range. */

@@ -109,14 +109,11 @@ uf_status array_sample_axis(const Array *array, size_t length, ArrayAxis *axis, 
     return UF_OK;
 }
 
-uf_status array_settle_axis(const Array *array, size_t length, ArrayAxis stated, ArrayAxis *axis,
-                            uf_error *error) {
+uf_status array_settle_axis(const Array *array, size_t length, ArrayAxis stated, const char *advice,
+                            ArrayAxis *axis, uf_error *error) {
     uf_status status = array_sample_axis(array, length, axis, error);
     if (!status && *axis == AXIS_UNDECIDED && (*axis = stated) == AXIS_UNDECIDED)
-        return BAD_INPUT(
-            error,
-            "%s is %zu x %zu, so its samples could be the rows or the columns; give --samples-in rows "
-            "or --samples-in columns",
-            array->name, array->rows, array->columns);
+        return BAD_INPUT(error, "%s is %zu x %zu, so its samples could be the rows or the columns; %s",
+                         array->name, array->rows, array->columns, advice);
     return status;
 }
